@@ -1,0 +1,1 @@
+"""Declare rules: templates, checking, mining and .decl files."""

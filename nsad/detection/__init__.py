@@ -1,0 +1,1 @@
+"""From a log to flagged and explained cases."""

@@ -1,0 +1,1 @@
+"""Simulated processes, planted anomalies and measures of accuracy."""

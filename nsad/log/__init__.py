@@ -1,0 +1,1 @@
+"""Event logs: the type, its readers and its writers."""

@@ -1,0 +1,1 @@
+"""The autoencoders, their training and the logic that fine-tunes them."""
