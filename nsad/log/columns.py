@@ -1,0 +1,146 @@
+"""Which column holds what, judged by names and contents."""
+
+import re
+
+import pandas as pd
+
+from nsad.log import names
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+from nsad.log.lifecycle import holds_transitions
+from nsad.log.names import plain
+from nsad.log.options import ChoiceNeeded, ReadOptions
+from nsad.log.table import RawTable, as_numbers, is_text, sample_of
+from nsad.log.times import holds_dates
+
+SORTING, TRANSITION = "sorting", "transition"
+ROLES = (TIMESTAMP, TRANSITION, CASE, RESOURCE, ACTIVITY, SORTING)  # in order of guessing
+_JUDGED_ROWS = 50_000
+_MOST_CATEGORIES = 1_000
+
+
+def guess_columns(table: RawTable, options: ReadOptions) -> dict[str, str | None]:
+    """For each role its column, or `None` if there is none or the user must choose."""
+    found = _candidates(table, options)
+    return {role: found[role][0] if len(found[role]) == 1 else None for role in ROLES}
+
+
+def choose_columns(table: RawTable, options: ReadOptions) -> dict[str, str]:
+    """The column of each role that has one. Asks where a wrong guess would change the traces."""
+    found, columns = _candidates(table, options), list(table.frame)
+    for role in ROLES:
+        if getattr(options, role) and not found[role]:
+            raise ChoiceNeeded(f"There is no column '{getattr(options, role)}'.", role, columns)
+    for role, what in ((CASE, "case id"), (ACTIVITY, "activity"), (TIMESTAMP, "event's time")):
+        if len(found[role]) > 1 or (not found[role] and role != TIMESTAMP):
+            raise ChoiceNeeded(f"Which column holds the {what}?", role, found[role] or columns)
+    if found[CASE] == found[ACTIVITY]:
+        raise ChoiceNeeded("The case id and the activity need a column each.", ACTIVITY, columns)
+    return {role: found[role][0] for role in ROLES if found[role]}
+
+
+def classifier_columns(table: RawTable, classifier: str) -> tuple[str, ...]:
+    columns = table.classifiers.get(classifier) or tuple(re.split(r"\s*\+\s*", classifier))
+    if not set(columns) <= set(table.frame):
+        question = f"The log's events have nothing to classify them by '{classifier}'."
+        raise ChoiceNeeded(question, "classifier", table.classifiers or table.frame)
+    return columns
+
+
+def attribute_candidates(log: EventLog) -> list[str]:
+    """The further columns that are fit to train on: categories, and no id, variant or label."""
+    return [
+        name
+        for name, column in log.events.items()
+        if name not in (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
+        and not names.words(name) & names.UNFIT_WORDS
+        and not re.search(r"(case|event|trace)id$", plain(name))
+        and _is_categorical(column, len(log))
+    ]
+
+
+def _is_categorical(column: pd.Series, cases: int) -> bool:
+    if column.dtype.kind in "fM":
+        return False
+    values = pd.Series(column.dropna().unique()).astype(str)
+    if not 2 <= len(values) <= min(_MOST_CATEGORIES, max(10, cases // 2)):
+        return False
+    measured = len(values) > 12 and as_numbers(values).notna().all()
+    return not measured and not holds_dates(values)
+
+
+def _candidates(table: RawTable, options: ReadOptions) -> dict[str, list[str]]:
+    frame = table.frame
+    given = {role: getattr(options, role) for role in ROLES if getattr(options, role) is not None}
+    if options.classifier:
+        given[ACTIVITY] = classifier_columns(table, options.classifier)[0]
+    fixed = dict(table.roles)
+    if list(frame)[:2] == [CASE, ACTIVITY]:  # our own export
+        fixed = {role: role for role in (CASE, ACTIVITY, TIMESTAMP, RESOURCE) if role in frame}
+    fixed = {role: name for role, name in fixed.items() if name not in given.values()}
+    found = {role: _called(name, frame) for role, name in (fixed | given).items()}
+    for guess in (_by_sure_name, _by_likely_name, _by_contents):
+        for role in ROLES:
+            if role not in found:
+                taken = {columns[0] for columns in found.values() if len(columns) == 1}
+                free = [name for name in frame if name not in taken and frame[name].count()]
+                if columns := guess(role, frame[free], frame[found.get(CASE, [])[:1]]):
+                    found[role] = columns
+    return {role: found.get(role, []) for role in ROLES}
+
+
+def _called(name: str, frame: pd.DataFrame) -> list[str]:
+    if name in frame:
+        return [name]
+    return [column for column in frame if name and plain(column) == plain(name)][:1]
+
+
+def _by_sure_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
+    matches = (name for sure in names.SURE[role].split() for name in free if plain(name) == sure)
+    return list(matches)[:1]
+
+
+def _by_likely_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
+    for pattern in names.LIKELY[role]:
+        named = [name for name in free if re.fullmatch(pattern, plain(name))]
+        if fitting := [name for name in named if _could_be(role, free[name], cases)]:
+            return fitting
+    return []
+
+
+def _by_contents(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
+    if role not in (TIMESTAMP, CASE, ACTIVITY):
+        return []
+    dated = [name for name in free if holds_dates(free[name])]
+    if role == TIMESTAMP:
+        return [name for name in dated if not name.startswith("case:")]
+    fitting = [name for name in free if name not in dated and _could_be(role, free[name], cases)]
+    if role == CASE:
+        return [name for name in fitting if _looks_like_ids(free[name])]
+    return [name for name in fitting if as_numbers(sample_of(free[name])).isna().any()]
+
+
+def _could_be(role: str, column: pd.Series, cases: pd.DataFrame) -> bool:
+    sample = sample_of(column)
+    if role == TRANSITION:
+        return is_text(column) and holds_transitions(column.head(_JUDGED_ROWS))
+    if role == TIMESTAMP:
+        return bool(sample.astype(str).str.contains(r"\d").any())
+    if role == SORTING:
+        counts = as_numbers(sample).notna().all() and column.count() == len(column)
+        return bool(counts) and _varies_within(cases, column)
+    if role == ACTIVITY:
+        return not holds_dates(column) and _varies_within(cases, column)
+    return not holds_dates(column)
+
+
+def _varies_within(cases: pd.DataFrame, column: pd.Series) -> bool:
+    """False only if cases of several events keep to one value each."""
+    if cases.empty:
+        return True
+    per_case = column.head(_JUDGED_ROWS).groupby(cases.iloc[:_JUDGED_ROWS, 0])
+    return bool(per_case.size().max() == 1 or per_case.nunique().max() > 1)
+
+
+def _looks_like_ids(column: pd.Series) -> bool:
+    head = column.head(_JUDGED_ROWS)
+    return not head.is_unique and bool(sample_of(head).astype(str).str.contains(r"\d").all())

@@ -1,0 +1,72 @@
+"""Logs that record several steps of one activity, such as its start and its completion."""
+
+import numpy as np
+import pandas as pd
+
+from nsad.log.eventlog import ACTIVITY, CASE
+from nsad.log.options import LIFECYCLES, ChoiceNeeded, quoted
+from nsad.log.table import as_categories
+
+_STARTS = {"start", "started", "begin"}
+_COMPLETES = {"complete", "completed", "end", "ended", "finish", "finished"}
+_OTHER_STEPS = {
+    "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip",
+    "ate_abort", "pi_abort", "unknown",
+}  # fmt: skip
+
+
+def holds_transitions(column: pd.Series) -> bool:
+    steps = {step.lower() for step in column.dropna().unique()}
+    known = steps <= _STARTS | _COMPLETES | _OTHER_STEPS
+    return known and bool(steps & _STARTS) and bool(steps & _COMPLETES)
+
+
+def apply_lifecycle(
+    events: pd.DataFrame, column: str, choice: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The ordered `events` under one of `LIFECYCLES`, or under the one that suits them."""
+    steps = as_categories(events[column])
+    starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
+    if choice is None:
+        if completes.all() or steps.str.lower().nunique() == 1 and steps.notna().all():
+            return events, []
+        choice = "merge" if (starts | completes).all() else "combine"
+    if choice == "ignore":
+        return events, [f"Lifecycle 'ignore': '{column}' is not part of the activity."]
+    events = events.drop(columns=column)  # or reading our export would apply it a second time
+    if choice == "combine":
+        note = f"Lifecycle 'combine': activities are named with their '{column}'."
+        return events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps)}), [note]
+    if choice == "merge":
+        return _merge(events, steps, starts, completes)
+    kept = starts if choice == "start" else completes
+    if not kept.any():
+        question = f"No row is a '{choice}': '{column}' holds {quoted(steps.cat.categories)}."
+        raise ChoiceNeeded(question, "lifecycle", (c for c in LIFECYCLES if c != choice))
+    return events[kept], [f"Lifecycle '{choice}': {(~kept).sum():,} other rows are left out."]
+
+
+def joined(names: pd.Series, suffixes: pd.Series) -> pd.Series:
+    """`name+suffix`, as XES classifiers spell it; the name alone where there is no suffix."""
+    return as_categories((names.astype(str) + "+" + suffixes.astype(str)).fillna(names.astype(str)))
+
+
+def _among(steps: pd.Series, spellings: set[str]) -> pd.Series:
+    return steps.isin([step for step in steps.cat.categories if step.lower() in spellings])
+
+
+def _merge(
+    events: pd.DataFrame, steps: pd.Series, starts: pd.Series, completes: pd.Series
+) -> tuple[pd.DataFrame, list[str]]:
+    """Within a case, an activity's n-th complete stands for its n-th start too."""
+    by_work = [events[CASE].cat.codes, events[ACTIVITY].cat.codes]
+    merged = starts & (
+        starts.groupby(by_work).cumsum() <= completes.groupby(by_work).transform("sum")
+    )
+    ever_completed = np.isin(by_work[1], by_work[1][completes])
+    unfinished = ~merged & ~completes & ever_completed
+    notes = [f"Lifecycle 'merge': {merged.sum():,} start rows are one event with their complete."]
+    if unfinished.any():
+        events = events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps.where(unfinished))})
+        notes.append(f"{unfinished.sum():,} rows without a complete keep their step in their name.")
+    return events[~merged], notes

@@ -1,0 +1,14 @@
+"""How large a log may be."""
+
+from nsad.errors import NsadError
+
+MAX_BYTES = 3 * 2**30  # of a file, and of what an archive unpacks to
+MAX_EVENTS = 20_000_000
+MAX_ACTIVITIES = 2_500
+MAX_CASE_LENGTH = 20_000
+MAX_COLUMNS = 2_000
+
+
+def enforce(count: int, limit: int, what: str, advice: str = "Export a part of it.") -> None:
+    if count > limit:
+        raise NsadError(f"The log has more than {limit:,} {what}, which is the limit. {advice}")

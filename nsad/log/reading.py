@@ -1,0 +1,78 @@
+"""The one reader behind the pages, the command line and Python.
+
+`read_table` parses a file and `build_log` interprets it, so a new mapping needs no new parse.
+"""
+
+import re
+from typing import IO
+
+import pandas as pd
+
+from nsad.errors import NsadError
+from nsad.log.building import build_log
+from nsad.log.columns import attribute_candidates
+from nsad.log.delimited import read_delimited
+from nsad.log.eventlog import EventLog
+from nsad.log.frames import read_frame, read_parquet
+from nsad.log.mxml import read_mxml
+from nsad.log.options import ReadOptions
+from nsad.log.source import ZIP, Source, Upload, opened, peek
+from nsad.log.table import RawTable
+from nsad.log.xes import read_xes
+
+__all__ = ["SUFFIXES", "Upload", "attribute_candidates", "build_log", "read_log", "read_table"]
+
+SUFFIXES = ("xes", "mxml", "xml", "csv", "tsv", "txt", "xlsx", "xlsm", "parquet", "gz", "zip")
+
+_OBJECT_CENTRIC = (
+    "This is an object-centric (OCEL) log: its events belong to several objects, not to one case. "
+    "Flatten it on one object type, for instance with pm4py.ocel_flattening(ocel, 'order'), "
+    "and load the result."
+)
+_OCEL_MARKS = r'ocel:|<object-types|<objects|<events>|scope="object"|"objectTypes"|"eventTypes"'
+_FORMATS = "Logs can be XES, MXML, CSV, Excel (.xlsx) or Parquet."
+
+
+def read_log(source: Source | pd.DataFrame, options: ReadOptions = ReadOptions()) -> EventLog:  # noqa: B008
+    """The whole log, or an `NsadError` that says why not. `notes` on it is the load report."""
+    return build_log(read_table(source, options), options)
+
+
+def read_table(source: Source | pd.DataFrame, options: ReadOptions = ReadOptions()) -> RawTable:  # noqa: B008
+    """The rows of a file, whose content decides its format. Only sheet and encoding count here."""
+    if isinstance(source, pd.DataFrame):
+        table = read_frame(source)
+    else:
+        with opened(source) as stream:
+            table = _parse(stream, options)
+    columns = table.frame.columns
+    flattened = options.case or "case:concept:name" in columns or "case" in columns
+    if not flattened and any(name.startswith("ocel:") for name in columns):
+        raise NsadError(_OBJECT_CENTRIC)
+    return table
+
+
+def _parse(stream: IO[bytes], options: ReadOptions) -> RawTable:
+    head = peek(stream, 2**16)
+    if head.startswith(b"PAR1"):
+        return read_parquet(stream)
+    if head.startswith(ZIP):
+        from nsad.log.excel import read_excel  # openpyxl is slow to import
+
+        return read_excel(stream, options.sheet)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise NsadError("This is an old or password-protected workbook. Save it as plain .xlsx.")
+    text = head.decode("ascii", errors="ignore").replace("\0", "").lstrip()
+    if text.startswith("SQLite format"):
+        raise NsadError(
+            _OBJECT_CENTRIC if "event_object" in text else f"This is a database. {_FORMATS}"
+        )
+    if not re.match(r'<[?!]|<[\w:]+(\s+[\w:.]+=|>\s*<)|<log|\[?\s*\{\s*"', text):
+        return read_delimited(stream, options.encoding)
+    if not re.search(r"<(\w+:)?trace\b", text) and re.search(_OCEL_MARKS, text):
+        raise NsadError(_OBJECT_CENTRIC)
+    if "<WorkflowLog" in text:
+        return read_mxml(stream)
+    if re.search(r"<(\w+:)?log\b", text):
+        return read_xes(stream)
+    raise NsadError(f"The file is incomplete, or is XML, HTML or JSON of another kind. {_FORMATS}")

@@ -1,0 +1,37 @@
+"""An event log as bytes that keep: Parquet, with a version and the load report in its metadata."""
+
+import io
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from nsad.errors import NsadError
+from nsad.log.eventlog import EventLog
+
+VERSION = 1
+_KEY = b"nsad.log"
+
+
+def dump_log(log: EventLog) -> bytes:
+    table = pa.Table.from_pandas(log.events, preserve_index=False)
+    header = json.dumps({"version": VERSION, "notes": log.notes})
+    table = table.replace_schema_metadata({**table.schema.metadata, _KEY: header})
+    buffer = io.BytesIO()
+    # One row group keeps each categorical's dictionary, and so its codes, in one piece.
+    pq.write_table(
+        table, buffer, row_group_size=len(table) + 1, compression="zstd", write_page_checksum=True
+    )
+    return buffer.getvalue()
+
+
+def restore_log(data: bytes) -> EventLog:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        header = json.loads(file.schema_arrow.metadata[_KEY])
+        newer = header["version"] > VERSION
+        if not newer:
+            return EventLog(file.read().to_pandas(), tuple(header["notes"]))
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise NsadError("The stored log is damaged.") from error
+    raise NsadError("The log was stored by a newer version of nsad. Upgrade to open it.")

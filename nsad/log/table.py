@@ -1,0 +1,100 @@
+"""A file's rows and columns, before anything is taken to be a case, an activity or a time."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsad.log import limits
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """Text is trimmed and blanks are missing. The index is each row's place in the file."""
+
+    frame: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    unit: str = "row"  # what the index counts
+    overfull: tuple[int, ...] = ()  # rows with more cells than there are columns
+    sheets: tuple[str, ...] = ()
+    classifiers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)  # those that the format itself fixes
+
+
+def tidy_frame(table: pa.Table) -> pd.DataFrame:
+    limits.enforce(table.num_rows, limits.MAX_EVENTS, "events")
+    limits.enforce(table.num_columns, limits.MAX_COLUMNS, "columns")
+    names = (name.strip() or f"column {n}" for n, name in enumerate(table.column_names, 1))
+    tidy = pa.table([_tidy(column) for column in table.columns], names=numbered_apart(names))
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    return tidy.to_pandas(types_mapper=nullable.get, date_as_object=False)
+
+
+def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _tidy(column.cast(kind.value_type))
+    if pa.types.is_integer(kind) and kind != pa.uint64():
+        return column.cast(pa.int64())
+    if pa.types.is_floating(kind) or kind == pa.bool_():
+        return column
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return column
+    try:
+        text = column.cast(pa.large_string())
+    except pa.ArrowException:  # lists, records and raw bytes
+        values = [None if value is None else str(value) for value in column.to_pylist()]
+        text = pa.array(values, pa.large_string())
+    text = pc.utf8_trim_whitespace(text)
+    blank = pc.equal(text, "")
+    return pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
+
+
+def numbered_apart(names: Iterable[str]) -> list[str]:
+    """`a, a, b` becomes `a, a (2), b`."""
+    distinct = list(names)
+    taken, seen = set(distinct), Counter[str]()
+    for index, name in enumerate(distinct):
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            distinct[index] = f"{name} ({seen[name]})"
+            taken.add(distinct[index])
+    return distinct
+
+
+def is_text(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.StringDtype)
+
+
+def as_categories(column: pd.Series) -> pd.Series:
+    """The values as a categorical of text. A whole number reads `7`, never `7.0`."""
+    codes, values = pd.factorize(column)
+    names = values.astype(str)
+    if values.dtype.kind == "f":
+        names = names.str.removesuffix(".0")
+    if not pc.all(pc.string_is_ascii(pa.array(names)), min_count=0).as_py():
+        # Macs write an accent as a character of its own, and web pages leave no-break spaces.
+        merged, names = pd.factorize(names.str.normalize("NFC").str.replace("\xa0", " "))
+        codes = np.append(merged, -1)[codes]
+    return pd.Series(pd.Categorical.from_codes(codes, names, validate=False), column.index)
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """Missing where a value is no number. A decimal comma counts as a point."""
+    if not is_text(column):
+        return column
+    numeric = column.where(column.str.fullmatch(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?"))
+    whole = numeric.dropna().str.fullmatch(r"-?\d{1,18}|1\d{18}").all()
+    numbers = pa.array(numeric.str.replace(",", ".")).cast(pa.int64() if whole else pa.float64())
+    return pd.Series(pd.array(numbers, "Int64" if whole else "Float64"), column.index)
+
+
+def sample_of(column: pd.Series, size: int = 200) -> pd.Series:
+    """A few filled cells from all over the column."""
+    return column.iloc[:: max(1, len(column) // size)].dropna()
