@@ -1,0 +1,123 @@
+"""The .decl format of Declare4Py and RuM, without data and time conditions."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+
+from rapidfuzz.process import extractOne
+from rapidfuzz.utils import default_process
+
+from nsad.declare.rule import Rule, spell
+from nsad.declare.templates import TEMPLATES
+from nsad.errors import NsadError
+from nsad.log.source import Source, name_of, read_text
+
+MAX_LINE = 10_000
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_PIECE = rf"(?>(?<![^\[,])\s*+{_QUOTED}|.)"  # a quoted name as a whole, or else one character
+_RULE = re.compile(
+    rf"(?P<template>[^\[\d]++)(?P<count>\d{{0,9}})\s*+\[(?P<names>{_PIECE}*?)\]"
+    r"\s*+(?P<conditions>\|.*)?"
+)
+_CONDITIONS = ("an activation condition", "a correlation condition", "a time condition")
+
+
+def read_decl(source: Source) -> list[Rule]:
+    text = read_text(source)
+    try:
+        return parse_decl(text)
+    except NsadError as error:
+        raise NsadError(f"In '{name_of(source)}', {error}") from None
+
+
+def parse_decl(text: str) -> list[Rule]:
+    """The distinct rules, in order. Declarations of activities and attributes constrain nothing."""
+    activities: set[str] = set()
+    attributes: set[str] = set()
+    constraints: dict[int, str] = {}
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), start=1):
+        keyword, rest = [*line.split(maxsplit=1), "", ""][:2]
+        if keyword.lower() == "activity":
+            activities.add(rest)
+        elif keyword.lower() == "bind":
+            attributes.update(map(str.strip, rest.rpartition(": ")[2].split(",")))
+        elif line and not line.startswith("#"):
+            constraints[number] = line
+    rules = []
+    for number, line in constraints.items():
+        if not attributes.issuperset(map(str.strip, line.partition(": ")[0].split(","))):
+            try:
+                rules.append(parse_rule(line, activities))
+            except NsadError as error:
+                raise NsadError(f"line {number}: {error}") from None
+    return list(dict.fromkeys(rules))
+
+
+def parse_rule(text: str, activities: Collection[str] = ()) -> Rule:
+    """The inverse of `str(rule)`. Known `activities` tell where names with commas end."""
+    match = _RULE.fullmatch(text.strip()) if len(text) <= MAX_LINE else None
+    if match is None:
+        raise NsadError(f"'{text[:80]}' is not a rule. A rule looks like Response[A, B].")
+    template = _template_named(match["template"].strip())
+    _refuse_conditions(match["conditions"] or "", TEMPLATES[template].arity)
+    names = match["names"]
+    parts = _split(names, activities) if TEMPLATES[template].arity == 2 else [names]
+    return Rule(template, tuple(map(_unspell, parts)), int(match["count"] or 1))
+
+
+def format_decl(rules: Iterable[Rule]) -> str:
+    rules = list(rules)
+    activities = dict.fromkeys(name for rule in rules for name in rule.activities)
+    lines = [f"activity {spell(name)}" for name in activities]
+    lines += [f"{rule}{' |' * (len(rule.activities) + 1)}" for rule in rules]
+    return "\n".join(lines or ["# No rules"]) + "\n"
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+_TEMPLATE_BY_LETTERS = {_letters(name): name for name in TEMPLATES}
+
+
+def _template_named(name: str) -> str:
+    if template := _TEMPLATE_BY_LETTERS.get(_letters(name)):
+        return template
+    near = extractOne(name, list(TEMPLATES), processor=default_process, score_cutoff=75)
+    hint = f"Did you mean {near[0]}?" if near else f"The templates are {', '.join(TEMPLATES)}."
+    raise NsadError(f"'{name[:80]}' is not a Declare template. {hint}")
+
+
+def _refuse_conditions(conditions: str, arity: int) -> None:
+    kinds = _CONDITIONS if arity == 2 else _CONDITIONS[::2]
+    for place, condition in enumerate(map(str.strip, conditions.split("|")[1:])):
+        if condition:
+            kind = kinds[min(place, len(kinds) - 1)]
+            raise NsadError(
+                f"'{condition[:80]}' is {kind}, and data and time conditions are not supported. "
+                "Remove it if the rule should hold without it."
+            )
+
+
+def _split(names: str, activities: Collection[str]) -> list[str]:
+    commas = [piece.start() for piece in re.finditer(_PIECE, names) if piece[0] == ","]
+    splits = [[names[:comma].strip(), names[comma + 1 :].strip()] for comma in commas]
+    if len(splits) > 1:
+        splits = [split for split in splits if all(name in activities for name in split)]
+        if len(splits) != 1:
+            raise NsadError(
+                f"'{names[:80]}' does not read as two activities. "
+                'Put a name that holds a comma in double quotes: "Check, then pay".'
+            )
+    return splits[0] if splits else [names]
+
+
+def _unspell(name: str) -> str:
+    name = name.strip()
+    if not re.fullmatch(_QUOTED, name):
+        return name
+    try:
+        return json.loads(name, strict=False).encode().decode()  # refuses half a surrogate pair
+    except ValueError:
+        raise NsadError(f"In the quoted name {name[:80]}, write each backslash twice.") from None

@@ -1,0 +1,123 @@
+"""Refuses rules that cannot mean what their author intended."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+from rapidfuzz.process import extractOne
+from rapidfuzz.utils import default_process
+
+from nsad.declare.checking import check
+from nsad.declare.rule import Rule
+from nsad.errors import NsadError
+from nsad.log.eventlog import EventLog
+
+MAX_LISTED = 5
+# Satisfiability is exponential at worst, so the search for a contradiction ends after this many
+# automaton steps, about a second's worth.
+SEARCH_STEPS = 1_000_000
+
+_ANY_OTHER = ""  # stands for every activity that no rule names
+
+
+def validate(log: EventLog, rules: Sequence[Rule]) -> None:
+    """Raise if rules name unknown activities, are never activated, or contradict each other."""
+    _refuse(_unknown_activities(log, rules))
+    verdicts = check(log, rules)
+    # A case that fulfils a rule and violates none proves that the rule fits with the others.
+    proven = (verdicts.fulfilled & ~verdicts.violated.any(axis=0)).any(axis=1)
+    search = _Search(rules)
+    for rule in (rule for rule, fits in zip(rules, proven, strict=True) if not fits):
+        if others := search.contradicting(rule):
+            raise NsadError(
+                f"These rules contradict each other: no case can fulfil {rule} without violating "
+                f"{' or '.join(map(str, others))}. Remove one of them."
+            )
+
+
+def _refuse(problems: list[str]) -> None:
+    if len(problems) > MAX_LISTED:
+        problems[MAX_LISTED:] = [f"There are {len(problems) - MAX_LISTED} more such activities."]
+    if problems:
+        raise NsadError(" ".join(problems))
+
+
+def _unknown_activities(log: EventLog, rules: Sequence[Rule]) -> list[str]:
+    """A rule is activated by its activities alone, so this also finds those that never are."""
+    known = set(log.activities)
+    unknown = {name: rule for rule in rules for name in rule.activities if name not in known}
+    problems = []
+    for name, rule in unknown.items():
+        problem = f"{rule} names '{name}', which is not an activity of this log"
+        if rule.triggers and known.isdisjoint(rule.triggers):
+            problem += ", so no case activates the rule"
+        near = extractOne(
+            name, log.activities, scorer=fuzz.WRatio, processor=default_process, score_cutoff=80
+        )
+        problems.append(f"{problem}. Did you mean '{near[0]}'?" if near else f"{problem}.")
+    return problems
+
+
+class _Search:
+    """Looks for a trace that fulfils one rule and violates no other."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+        self.steps_left = SEARCH_STEPS
+
+    def contradicting(self, rule: Rule) -> list[Rule]:
+        """Rules that together leave no way to fulfil this one, each of them needed; or none."""
+        try:
+            return self._narrow(rule, self._gather(rule))
+        except TimeoutError:
+            return []
+
+    def _gather(self, rule: Rule) -> list[Rule]:
+        """Heed only the rules that the best trace so far violates, which keeps the search small."""
+        heeded: list[Rule] = []
+        while (trace := self._shortest_trace(rule, heeded)) is not None:
+            self._spend(len(self.rules) * len(trace))
+            broken = [r for r in self.rules if not r.automaton.accepts(map(r.symbol, trace))]
+            if not broken:
+                return []
+            for other in broken:
+                if self._shortest_trace(rule, [other]) is None:
+                    return [other]
+            heeded.append(broken[0])
+        return heeded
+
+    def _narrow(self, rule: Rule, others: list[Rule]) -> list[Rule]:
+        for dropped in list(others):
+            rest = [other for other in others if other != dropped]
+            if self._shortest_trace(rule, rest) is None:
+                others = rest
+        return others
+
+    def _shortest_trace(self, rule: Rule, others: list[Rule]) -> tuple[str, ...] | None:
+        rules = [rule, *others]
+        alphabet = [_ANY_OTHER, *dict.fromkeys(name for r in rules for name in r.activities)]
+        automata = [r.automaton for r in rules]
+        start = ((0,) * len(rules), not rule.triggers)
+        queue: deque[tuple[tuple[int, ...], bool, tuple[str, ...]]] = deque([(*start, ())])
+        seen = {start}
+        while queue:
+            states, activated, trace = queue.popleft()
+            self._spend(len(rules) * len(alphabet))
+            for name in alphabet:
+                moved = tuple(
+                    a.transitions[state, r.symbol(name)]
+                    for r, a, state in zip(rules, automata, states, strict=True)
+                )
+                node = (moved, activated or name in rule.triggers)
+                if node[1] and all(a.accepting[s] for a, s in zip(automata, moved, strict=True)):
+                    return (*trace, name)
+                doomed = any(a.doomed[s] for a, s in zip(automata, moved, strict=True))
+                if not doomed and node not in seen:
+                    seen.add(node)
+                    queue.append((*node, (*trace, name)))
+        return None
+
+    def _spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise TimeoutError

@@ -1,0 +1,112 @@
+"""How true a rule is of a reconstruction, differentiably.
+
+`a` and `b` are the predicates P_i: by [case, position], the probability of the rule's first and
+second activity. A unary rule ignores `b`. Positions from a case's length on are padding.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from ltn import fuzzy_ops
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint
+
+from nsad.declare import formula as ltl
+from nsad.declare.formula import Formula
+from nsad.declare.rule import Rule
+
+# At LTN's default of 2, one breach in a dozen events still scores 0.7. Gradients overflow above 10.
+P = 6
+EXISTS, FOR_ALL = fuzzy_ops.AggregPMean(P), fuzzy_ops.AggregPMeanError(P)
+# The stable connectives would shift crisp values at each use; the quantifiers are guard enough.
+NOT = fuzzy_ops.NotStandard()
+AND, OR = fuzzy_ops.AndProd(stable=False), fuzzy_ops.OrProbSum(stable=False)
+
+MAX_CELLS = 2**21  # of the [case, position, position] tensors that nested quantifiers need
+UNLIKELY = 1e-9
+LOG_IMPOSSIBLE = -1e9  # not -inf, whose gradient is NaN
+
+
+def truth(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
+    """For each case, the truth of the rule's first-order formula under LTN's operators."""
+
+    def evaluate(a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
+        a, b = (p[:, : int(lengths.max())] for p in _without_padding(a, b, lengths))
+        return _Grounding(a, b, lengths[:, None]).value(rule.formula, rows=1)[:, 0]
+
+    if not len(lengths):
+        return a.sum(dim=1)
+    size = max(1, MAX_CELLS // int(lengths.max()) ** 2)
+    if size >= len(lengths):
+        return evaluate(a, b, lengths)
+    chunks = zip(a.split(size), b.split(size), lengths.split(size), strict=True)
+    return torch.cat([checkpoint(evaluate, *chunk, use_reentrant=False) for chunk in chunks])
+
+
+def log_acceptance(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
+    """For each case, the log probability that events drawn independently satisfy the rule."""
+    automaton = rule.automaton
+    a, b = _without_padding(a, b if len(rule.activities) == 2 else torch.zeros_like(b), lengths)
+    symbols = torch.stack([a, b, 1 - a - b], dim=-1).clamp(min=UNLIKELY)
+    leads_to = torch.eye(len(automaton), dtype=a.dtype)[torch.as_tensor(automaton.transitions)]
+    moves = torch.einsum("cps,fst->pcft", symbols, leads_to)
+    log_moves = moves.clamp(min=UNLIKELY).log().where(moves > 0, LOG_IMPOSSIBLE)
+    states = a.new_full((len(a), len(automaton)), LOG_IMPOSSIBLE)
+    states[:, 0] = 0
+    for position, move in enumerate(log_moves):
+        advanced = (states[:, :, None] + move).logsumexp(dim=1)
+        states = advanced.where(position < lengths[:, None], states)
+    return states[:, torch.as_tensor(automaton.accepting)].logsumexp(dim=1).clamp(max=0)
+
+
+def _without_padding(a: Tensor, b: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    real = torch.arange(a.shape[1]) < lengths[:, None]
+    return a.where(real, 0), b.where(real, 0)
+
+
+@dataclass(frozen=True)
+class _Grounding:
+    a: Tensor
+    b: Tensor
+    lengths: Tensor  # [case, 1]
+
+    def value(self, formula: Formula, rows: int) -> Tensor:
+        """The formula's truth by [case, position], for the first `rows` positions."""
+        width = self.a.shape[1]
+        last = torch.arange(rows) >= self.lengths - 1
+        match formula:
+            case ltl.Is(symbol):
+                return (self.a, self.b)[symbol][:, :rows]
+            case ltl.Last():
+                return last.to(self.a.dtype)
+            case ltl.Not(inner):
+                return NOT(self.value(inner, rows))
+            case ltl.And(left, right):
+                return AND(self.value(left, rows), self.value(right, rows))
+            case ltl.Or(left, right):
+                return OR(self.value(left, rows), self.value(right, rows))
+            case ltl.Next(inner):
+                return self.value(inner, width).roll(-1, dims=1)[:, :rows].where(~last, 0)
+            case ltl.Eventually(inner):
+                return self.quantify(EXISTS, self.value(inner, width)[:, None], rows)
+            case ltl.Always(inner):
+                return self.quantify(FOR_ALL, self.value(inner, width)[:, None], rows)
+            case ltl.WeakUntil(left, right):
+                # For all j >= i: left(j), or right(i) or ... or right(j). The running product is
+                # that disjunction; a third quantifier would take memory cubic in the length.
+                not_right = NOT(self.value(right, width))[:, None].where(self.window(rows), 1)
+                released = NOT(not_right.cumprod(dim=2))
+                return self.quantify(FOR_ALL, OR(self.value(left, width)[:, None], released), rows)
+        raise TypeError(formula)
+
+    def quantify(self, quantifier: fuzzy_ops.AggregationOperator, of: Tensor, rows: int) -> Tensor:
+        window = self.window(rows)
+        return quantifier(of.expand(window.shape), dim=2, mask=window)
+
+    def window(self, rows: int) -> Tensor:
+        """By [case, i, j]: whether j is i or a later event.
+
+        Padding keeps itself in its window, since LTN gives NaN for an empty one.
+        """
+        i, j = torch.arange(rows)[:, None], torch.arange(self.a.shape[1])
+        return (j == i) | ((j > i) & (j < self.lengths[:, None]))
