@@ -27,7 +27,7 @@ class Automaton:
 
     @cached_property
     def doomed(self) -> NDArray[np.bool_]:
-        """The states that nothing can save. A minimal automaton has one at most, and stays in it."""
+        """The states that nothing can save. A minimal automaton has at most one."""
         stuck = (self.transitions == np.arange(len(self))[:, None]).all(axis=1)
         return stuck & ~self.accepting
 
@@ -75,7 +75,7 @@ def automaton_of(formula: Formula) -> Automaton:
 
 
 def product(automata: Sequence[Automaton]) -> tuple[Integers, NDArray[np.bool_]]:
-    """Many automata run as one: its transitions, and which of them accept, by [state, automaton]."""
+    """Many automata run as one: its transitions, and by [state, automaton] which accept."""
 
     def advance(states: tuple[int, ...], symbol: int) -> tuple[int, ...]:
         return tuple(a.transitions[s, symbol] for a, s in zip(automata, states, strict=True))
