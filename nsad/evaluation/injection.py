@@ -1,0 +1,140 @@
+"""Plants labelled anomalies in any event log."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nsad.evaluation.anomalies import NOLLE_KINDS, Anomaly, Case, Source
+from nsad.evaluation.flows import Trace
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Traces
+
+NORMAL = "normal"
+RANDOM_ACTIVITIES = tuple(f"Random activity {number}" for number in range(1, 15))
+DRAWS_PER_KIND = 30
+
+
+class LabelledLog(NamedTuple):
+    log: EventLog
+    labels: pd.DataFrame  # in log order: case, kind, positions (one-based, space-separated)
+
+
+class Planted(NamedTuple):
+    kind: str
+    case: Case
+    positions: list[int]
+
+
+class Injector:
+    """Collects deviations case by case, then builds the changed log in one pass.
+
+    A change of control flow that gives a `legitimate` trace (by default, any trace of the log)
+    is drawn again, since no detector could tell it from a normal case.
+    """
+
+    def __init__(
+        self,
+        log: EventLog,
+        seed: int = 0,
+        legitimate: Container[Trace] | None = None,
+        attributes: Sequence[str] = (),
+        foreign_steps: Sequence[str] = RANDOM_ACTIVITIES,
+    ) -> None:
+        if legitimate is None:
+            _, examples = np.unique(log.traces.variants.of_case, return_index=True)
+            legitimate = {tuple(log.trace(index)) for index in examples}
+        attributes = [RESOURCE, *attributes] if RESOURCE in log.events else attributes
+        self._log = log
+        self._source = Source(log, Random(seed), attributes, foreign_steps)
+        self._legitimate = legitimate
+        self._planted: dict[int, Planted] = {}
+
+    def plant(self, cases: Iterable[int], kinds: Mapping[str, Anomaly] = NOLLE_KINDS) -> None:
+        """Gives each case one anomaly of a random kind. A case that no kind fits stays normal."""
+        for index in cases:
+            if planted := self._draw(self._source.case(index), kinds):
+                self._planted[index] = planted
+
+    def result(self) -> LabelledLog:
+        labels = pd.DataFrame({CASE: self._log.case_ids, "kind": NORMAL, "positions": ""})
+        labels.loc[list(self._planted), "kind"] = [each.kind for each in self._planted.values()]
+        labels.loc[list(self._planted), "positions"] = [
+            " ".join(str(position + 1) for position in each.positions)
+            for each in self._planted.values()
+        ]
+        cases = {index: each.case for index, each in sorted(self._planted.items())}
+        return LabelledLog(_replace_cases(self._log, cases) if cases else self._log, labels)
+
+    def _draw(self, case: Case, kinds: Mapping[str, Anomaly]) -> Planted | None:
+        for kind in self._source.rng.sample(list(kinds), len(kinds)):
+            for _ in range(DRAWS_PER_KIND):
+                deviation = kinds[kind](case, self._source)
+                if deviation and self._deviates(deviation[0], case):
+                    return Planted(kind, *deviation)
+        return None
+
+    def _deviates(self, changed: Case, original: Case) -> bool:
+        trace, before = (tuple(event.activity for event in case) for case in (changed, original))
+        is_new = trace not in ((), before) and trace not in self._legitimate
+        return is_new or any(event.wrong for event in changed)
+
+
+def inject(
+    log: EventLog,
+    share: float,
+    kinds: Mapping[str, Anomaly] = NOLLE_KINDS,
+    seed: int = 0,
+    legitimate: Container[Trace] | None = None,
+    attributes: Sequence[str] = (),
+) -> LabelledLog:
+    """The log with an anomaly in a random `share` of its cases, as an `Injector` plants them."""
+    injector = Injector(log, seed, legitimate, attributes)
+    chosen = np.random.default_rng(seed).choice(len(log), round(share * len(log)), replace=False)
+    injector.plant(chosen.tolist(), kinds)
+    return injector.result()
+
+
+def _replace_cases(log: EventLog, cases: Mapping[int, Case]) -> EventLog:
+    """`cases` must be in log order."""
+    indices = np.array(list(cases))
+    new_events = [event for case in cases.values() for event in case]
+    lengths = log.traces.lengths.copy()
+    lengths[indices] = [len(case) for case in cases.values()]
+    rows = Traces.from_lengths(np.empty(lengths.sum(), np.int64), lengths)
+    untouched = np.setdiff1d(np.arange(len(log)), indices)
+    new_rows = rows.events_of(indices)
+    rows.values[rows.events_of(untouched)] = log.traces.events_of(untouched)
+    rows.values[new_rows] = [event.row for event in new_events]
+
+    events = log.events.iloc[rows.values].reset_index(drop=True)
+    events[CASE] = log.events[CASE].array[log.traces.offsets[:-1]].repeat(lengths)
+    names = [event.activity for event in new_events]
+    activities = events[ACTIVITY].array.add_categories(sorted({*names} - {*log.activities}))
+    activities[new_rows] = names
+    events[ACTIVITY] = activities.remove_unused_categories()
+    wrong = pd.DataFrame(
+        [
+            (row, *event.wrong)
+            for row, event in zip(new_rows, new_events, strict=True)
+            if event.wrong
+        ],
+        columns=["row", "attribute", "value"],
+    )
+    for attribute, changes in wrong.groupby("attribute"):
+        events.loc[changes["row"], attribute] = changes["value"].tolist()
+    if TIMESTAMP in events:
+        events.loc[new_rows, TIMESTAMP] = _spread_times(log, cases)
+    return EventLog(events, log.notes)
+
+
+def _spread_times(log: EventLog, cases: Mapping[int, Case]) -> pd.Series:
+    """Times over each case's own span, so that sorting by time keeps the planted order."""
+    offsets = log.traces.offsets
+    places = np.concatenate(
+        [np.linspace(offsets[at], offsets[at + 1] - 1, len(case)) for at, case in cases.items()]
+    )
+    times = log.events[TIMESTAMP].array
+    before, after = times[np.floor(places).astype(int)], times[np.ceil(places).astype(int)]
+    return before + ((after - before) * (places % 1)).floor("s")

@@ -1,0 +1,32 @@
+import pytest
+
+from nsad.declare.checking import check
+from nsad.declare.decl import read_decl
+from nsad.evaluation.metrics import read_labels
+from nsad.evaluation.samples import FOLDER, SAMPLES, sample_files
+from nsad.log.reading import read_log
+
+
+def test_the_folder_holds_what_the_command_writes():
+    on_disk = {path: path.read_text(encoding="utf-8") for path in FOLDER.iterdir()}
+    written = sample_files()
+    assert set(on_disk) == set(written)
+    assert [path.name for path in written if on_disk[path] != written[path]] == []
+
+
+@pytest.mark.parametrize("sample", SAMPLES.values(), ids=list(SAMPLES))
+def test_labels_and_rules_are_true_of_the_files(sample):
+    log, labels = read_log(sample.log_path), read_labels(sample.labels_path)
+    assert list(log.case_ids) == list(labels["case"])
+    assert labels["anomalous"].sum() == 100 and len(log) == 2000
+
+    allowed = sample.process.traces
+    follows_process = [tuple(log.trace(index)) in allowed for index in range(len(log))]
+    assert follows_process == list(labels["kind"].isin(["normal", "attribute"]))
+
+    verdicts = check(log, read_decl(sample.rules_path))
+    legitimate = ~labels["anomalous"].to_numpy()
+    assert not verdicts.violated[:, legitimate].any()
+    for path, fulfilled in zip(sample.process.rare_paths, verdicts.fulfilled, strict=True):
+        assert list(labels["path"][fulfilled & legitimate]) == [path.name] * path.cases
+        assert (fulfilled & ~legitimate).any()
