@@ -1,0 +1,93 @@
+"""What changed between two runs on one log, and between one log and the next."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nsad.declare.checking import check
+from nsad.declare.rule import Rule
+from nsad.detection.findings import Findings
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+
+
+class FlagChanges(NamedTuple):
+    """One boolean per case, in log order."""
+
+    cleared: NDArray[np.bool_]
+    newly_flagged: NDArray[np.bool_]
+
+
+def flag_changes(before: Findings, after: Findings) -> FlagChanges:
+    was, now = _flags(before), _flags(after)
+    return FlagChanges(was & ~now, now & ~was)
+
+
+def changes_per_rule(
+    log: EventLog, rules: Sequence[Rule], before: Findings, after: Findings
+) -> pd.DataFrame:
+    """For each rule, what became of the cases that it covers and of those that violate it."""
+    verdicts = check(log, rules)
+    changes = flag_changes(before, after)
+    cases = {
+        "covered": verdicts.covered,
+        "flagged_before": verdicts.covered & _flags(before),
+        "cleared": verdicts.covered & changes.cleared,
+        "still_flagged": verdicts.covered & _flags(after),
+        "violated": verdicts.violated,
+        "newly_flagged": verdicts.violated & changes.newly_flagged,
+    }
+    names = {"rule": [str(rule) for rule in rules], "sentence": [rule.sentence for rule in rules]}
+    return pd.DataFrame(names | {name: marks.sum(axis=1) for name, marks in cases.items()})
+
+
+def follow_up_cases(earlier: Findings, later: Findings) -> pd.DataFrame:
+    """`case, status, reason` for the later log's cases that either log flags.
+
+    A case that the later log no longer holds is left out: nothing shows that it was mended.
+    """
+    columns = [CASE, "flagged", "reason"]
+    flagged_earlier = earlier.cases.loc[_flags(earlier), columns]
+    both = later.cases[columns].merge(flagged_earlier, "left", CASE, suffixes=("", "_earlier"))
+    was, now = both["flagged_earlier"].notna(), both["flagged"]
+    both["status"] = _status(was, now)
+    both["reason"] = both["reason"].where(now, both["reason_earlier"])
+    return both.loc[was | now, [CASE, "status", "reason"]]
+
+
+def follow_up_causes(earlier: Findings, later: Findings) -> pd.DataFrame:
+    """`cause, status, earlier, later`: the flags per cause, which compares logs of other cases."""
+    counts = pd.DataFrame({"earlier": count_causes(earlier), "later": count_causes(later)})
+    counts = counts.fillna(0).astype(int).sort_values(["later", "earlier"], ascending=False)
+    counts.insert(0, "status", _status(counts["earlier"] > 0, counts["later"] > 0))
+    return counts.reset_index(names="cause")
+
+
+def count_causes(findings: Findings) -> pd.Series:
+    """How many cases each cause flags, commonest first."""
+    return findings.cases.loc[_flags(findings), "cause"].astype(str).value_counts()
+
+
+def fingerprints(log: EventLog) -> pd.Series:
+    """By case id, an integer that changes with a case's steps, their order, times or resources.
+
+    Verdicts are stored under it, so it must never come to depend on the rest of the file.
+    """
+    traces = log.traces
+    events = log.events.filter([ACTIVITY, RESOURCE]).astype("category")
+    events["position"] = np.arange(len(events)) - traces.offsets[traces.owners]
+    if TIMESTAMP in log.events:
+        events[TIMESTAMP] = log.events[TIMESTAMP].array.as_unit("s").asi8
+    hashes = pd.util.hash_pandas_object(events, index=False).to_numpy()
+    sums = np.add.reduceat(hashes, traces.offsets[:-1])
+    return pd.Series(sums.view(np.int64), log.case_ids, name="fingerprint")
+
+
+def _flags(findings: Findings) -> NDArray[np.bool_]:
+    return findings.cases["flagged"].to_numpy(bool)
+
+
+def _status(was: pd.Series, now: pd.Series) -> NDArray[np.str_]:
+    return np.select([was & now, now], ["recurring", "new"], "resolved")

@@ -1,0 +1,57 @@
+"""Charts that the pages and the report share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from nsad.detection.findings import Findings
+
+BINS = 60
+# Hatching tells the two apart without colour.
+_MARKERS = {
+    "Not flagged": {"color": "#4c8bd4"},
+    "Flagged": {"color": "#e8772e", "pattern": {"shape": "/"}, "opacity": 0.85},
+}
+
+
+def error_histogram(runs: Mapping[str, Findings]) -> go.Figure:
+    """One histogram per titled run, on shared axes, each with its threshold.
+
+    A bar's `customdata` is its `[low, high]` range of scores, for listing the selected cases.
+    """
+    edges = np.histogram_bin_edges(np.concatenate([r.cases["score"] for r in runs.values()]), BINS)
+    ranges = np.column_stack([edges[:-1], edges[1:]])
+    figure = make_subplots(len(runs), shared_xaxes=True, subplot_titles=list(runs))
+    for row, findings in enumerate(runs.values(), start=1):
+        scores, flagged = findings.cases["score"], findings.cases["flagged"]
+        for name, members in {"Not flagged": ~flagged, "Flagged": flagged}.items():
+            bars = go.Bar(
+                x=ranges.mean(axis=1).tolist(),
+                y=np.histogram(scores[members], edges)[0].tolist(),
+                customdata=ranges.tolist(),
+                name=name,
+                marker=_MARKERS[name],
+                legendgroup=name,
+                showlegend=row == 1,
+                hovertemplate="%{y} cases from %{customdata[0]:.3g} to %{customdata[1]:.3g}",
+            )
+            figure.add_trace(bars, row=row, col=1)
+        line = {"type": "line", "line": {"dash": "dash", "color": "gray"}, "opacity": 1}
+        place = {"xref": "x", "yref": "y domain", "row": row, "col": 1}
+        at = findings.threshold
+        figure.add_shape(x0=at, x1=at, y0=0, y1=1, **line, **place)
+        figure.add_annotation(
+            x=at, y=0.95, text=f" Threshold {at:.3g}", xanchor="left", showarrow=False, **place
+        )
+    # The few flagged cases would vanish beside thousands of normal ones on a linear axis.
+    figure.update_yaxes(title="Cases", type="log", dtick=1, range=[-0.3, None], matches="y")
+    figure.update_xaxes(title="Reconstruction error (higher is more unusual)", row=len(runs))
+    return figure.update_layout(
+        barmode="overlay",
+        bargap=0.05,
+        height=110 + 210 * len(runs),
+        margin={"t": 50, "r": 10},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"},
+    )

@@ -1,0 +1,33 @@
+"""Findings as rows, for CSV and Excel, and as case attributes, for XES."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from nsad.detection.findings import Findings
+from nsad.log.eventlog import CASE, EventLog
+from nsad.report.review import Verdict
+
+COLUMNS = [CASE, "score", "flagged", "kind", "position", "reason"]
+
+
+def cases_table(findings: Findings, verdicts: Mapping[str, Verdict] | None = None) -> pd.DataFrame:
+    """Every case in log order, plus `verdict` and `comment` if verdicts (by case id) are given."""
+    table = findings.cases[COLUMNS]
+    if verdicts is None:
+        return table
+    judgements = {case: verdict.judgement for case, verdict in verdicts.items()}
+    comments = {case: verdict.comment for case, verdict in verdicts.items()}
+    return table.assign(
+        verdict=[judgements.get(case, "") for case in table[CASE]],
+        comment=[comments.get(case, "") for case in table[CASE]],
+    )
+
+
+def log_with_flags(
+    log: EventLog, findings: Findings, verdicts: Mapping[str, Verdict] | None = None
+) -> EventLog:
+    """The log with each case's row of `cases_table` as the case attributes `nsad:score` etc."""
+    flags = cases_table(findings, verdicts).drop(columns=CASE).add_prefix("case:nsad:")
+    per_event = flags.iloc[log.traces.owners].set_index(log.events.index)
+    return EventLog(log.events.assign(**per_event), log.notes)
