@@ -1,41 +1,42 @@
 """From a table and the roles of its columns to an event log, with every assumption noted."""
 
-
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nsad.errors import NsadError
 from nsad.log import limits
+from nsad.log.boundaries import tied_with_previous
 from nsad.log.columns import SORTING, TRANSITION, choose_columns, classifier_columns
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers
+from nsad.log.faults import bad_rows
 from nsad.log.lifecycle import apply_lifecycle, joined
-from nsad.log.options import BadRows, ReadOptions
+from nsad.log.options import GUESS, ChoiceNeeded, ReadOptions, quoted
 from nsad.log.table import RawTable, as_categories, as_numbers, is_text, numbered_apart
-from nsad.log.times import read_times
+from nsad.log.timing import event_times
 
-_OWN_COLUMNS = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
-_FAULTS_NAMED = 5
+_OWN = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
 
 
-def build_log(table: RawTable, options: ReadOptions = ReadOptions()) -> EventLog:  # noqa: B008
+def build_log(table: RawTable, options: ReadOptions = GUESS) -> EventLog:
     if table.frame.empty:
         raise NsadError("The log has no events.")
-    frame, columns = table.frame, choose_columns(table, options)
+    columns = choose_columns(table, options)
     events, notes = _own_columns(table, columns, options)
-    bad, skipped = _bad_rows(table, columns, events, options.skip_bad_rows)
-    used = [columns[role] for role in _OWN_COLUMNS if role in columns]
-    others = frame.drop(columns=used)
-    renamed = dict(zip(others, numbered_apart([*_OWN_COLUMNS, *others])[4:], strict=True))
+    bad, skipped = bad_rows(table, columns, events, options.skip_bad_rows)
+    others = table.frame.drop(columns=[columns[role] for role in _OWN if role in columns])
+    renamed = dict(zip(others, numbered_apart([*_OWN, *others])[len(_OWN) :], strict=True))
     for name, column in others.items():
         events[renamed[name]] = as_categories(column) if is_text(column) else column
-    sorting = as_numbers(frame[columns[SORTING]]) if SORTING in columns else None
-    events = events.take(_order(events, sorting, np.flatnonzero(~bad)))
+    ranks = _ranks(table.frame[columns[SORTING]]) if SORTING in columns else None
+    events = events.take(_in_order(np.flatnonzero(~bad), events, ranks))
     if columns.get(TRANSITION) in renamed and (options.lifecycle or not options.classifier):
         events, said = apply_lifecycle(events, renamed[columns[TRANSITION]], options.lifecycle)
         notes += said
     log = EventLog(_compact(events))
     _enforce_limits(log, columns)
-    report = [*_summary(log, columns), *table.notes, *notes, *skipped]
+    report = [*_summary(log, columns), *table.notes, *notes, *skipped, *_oddities(log, columns)]
     return EventLog(log.events, tuple(report))
 
 
@@ -49,65 +50,39 @@ def _own_columns(
             events[ACTIVITY] = joined(events[ACTIVITY], as_categories(frame[name]))
         notes.append(f"Activities are named by the classifier '{options.classifier}'.")
     if TIMESTAMP in columns:
-        events[TIMESTAMP], said = read_times(frame[columns[TIMESTAMP]], options.date_order)
+        events[TIMESTAMP], said = event_times(frame, columns[TIMESTAMP], options.date_order)
         notes += said
     if RESOURCE in columns:
         events[RESOURCE] = as_categories(frame[columns[RESOURCE]])
     return events, notes
 
 
-def _bad_rows(
-    table: RawTable, columns: dict[str, str], events: pd.DataFrame, skip: bool
-) -> tuple[np.ndarray, list[str]]:
-    missing = events[[role for role in (CASE, ACTIVITY, TIMESTAMP) if role in events]].isna()
-    bad = missing.any(axis=1).to_numpy() | events.index.isin(table.overfull)
-    if not bad.any():
-        return bad, []
-    faults = []
-    for row in np.flatnonzero(bad)[:_FAULTS_NAMED]:
-        place, role = events.index[row], missing.iloc[row].idxmax()
-        value = table.frame[columns[role]].iloc[row]
-        if place in table.overfull:
-            fault = "more cells than the header (is a separator in its text not quoted?)"
-        elif pd.isna(value):
-            fault = f"no {role} in '{columns[role]}'"
-        else:
-            fault = f"the unreadable time '{str(value)[:80]}'"
-        faults.append(f"{table.unit} {place} has {fault}")
-    listing = "; ".join(faults) + ("; and so on" if bad.sum() > len(faults) else "")
-    if bad.all():
-        raise NsadError(f"No row can be read as an event: {listing}.")
-    count = f"{bad.sum():,} of {len(bad):,} events"
-    if not skip:
-        raise BadRows(f"{count} cannot be read: {listing}. Correct the file, or skip bad rows.")
-    return bad, [f"Skipped {count}, as asked: {listing}."]
+def _ranks(sorting: pd.Series) -> pd.Series:
+    ranks = as_numbers(sorting)
+    if (worded := sorting[ranks.isna()].dropna()).any():
+        question = f"'{sorting.name}' cannot order events, as '{worded.iloc[0]}' is no number."
+        raise ChoiceNeeded(f"{question} Name another sorting column, or '' for none.", SORTING)
+    return ranks
 
 
-def _order(events: pd.DataFrame, sorting: pd.Series | None, rows: Integers) -> Integers:
-    """`rows` by case, then instant, then the sorting column, then place in the file."""
-    keys = {CASE: events[CASE].cat.codes}
-    if TIMESTAMP in events:
-        keys[TIMESTAMP] = events[TIMESTAMP].array.view("int64")
-    if sorting is not None:
-        keys[SORTING] = sorting
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    by = [(name, "ascending") for name in keys]
-    return rows[pc.sort_indices(pa.table(keys).take(rows), by).to_numpy()]
+def _in_order(rows: Integers, events: pd.DataFrame, ranks: pd.Series | None) -> Integers:
+    """By case, then instant, then rank. The sort is stable, so the file breaks the last ties."""
+    keys = {CASE: events[CASE].cat.codes, TIMESTAMP: events.get(TIMESTAMP), SORTING: ranks}
+    table = pa.table({name: key for name, key in keys.items() if key is not None}).take(rows)
+    by = [(name, "ascending") for name in table.column_names]
+    return rows[pc.sort_indices(table, by).to_numpy()]
 
 
 def _compact(events: pd.DataFrame) -> pd.DataFrame:
-    """Without unused categories; and no code but a case's depends on the order of the file."""
+    """Drops unused categories and sorts the rest, so that codes do not depend on the format."""
     events = events.reset_index(drop=True)
     for name, column in events.select_dtypes("category").items():
-        categories = column.cat.categories
-        used = np.bincount(column.cat.codes.to_numpy(np.intp) + 1, minlength=len(categories) + 1)[
-            1:
-        ]
-        kept = categories[used > 0]
-        if name != CASE or len(kept) < len(categories):
-            events[name] = column.cat.set_categories(kept if name == CASE else kept.sort_values())
+        codes = column.cat.codes.unique()
+        used = column.cat.categories[codes[codes >= 0]]
+        if name != CASE:
+            events[name] = column.cat.set_categories(used.sort_values())
+        elif len(used) < len(column.cat.categories):
+            events[name] = column.cat.set_categories(used)
     return events
 
 
@@ -120,14 +95,27 @@ def _enforce_limits(log: EventLog, columns: dict[str, str]) -> None:
 
 
 def _summary(log: EventLog, columns: dict[str, str]) -> list[str]:
-    mapping = ", ".join(
-        f"{role} from '{columns[role]}'" for role in (*_OWN_COLUMNS, SORTING) if role in columns
-    )
-    notes = [
-        f"Read {len(log.events):,} events, {len(log):,} cases "
-        f"and {len(log.activities):,} activities.",
-        f"Columns: {mapping}.",
+    roles = [role for role in (*_OWN, SORTING) if role in columns]
+    return [
+        f"Events: {len(log.events):,}. Cases: {len(log):,}. Activities: {len(log.activities):,}.",
+        "Columns: " + ", ".join(f"{role} from '{columns[role]}'" for role in roles) + ".",
     ]
-    if TIMESTAMP not in columns and SORTING not in columns:
-        notes.append("There are no times, so events keep the order of the file.")
+
+
+def _oddities(log: EventLog, columns: dict[str, str]) -> list[str]:
+    """What was read as it stands, but may be a fault of the export."""
+    notes = []
+    order = f"the order of '{columns[SORTING]}'" if SORTING in columns else "the file's order"
+    tied = tied_with_previous(log)
+    if TIMESTAMP not in columns:
+        notes.append(f"There are no times, so events are in {order}.")
+    if tied.any():
+        notes.append(f"Events at the same time as the one before ({tied.sum():,}) are in {order}.")
+    if doubled := (tied[1:] & (np.diff(log.traces.values) == 0)).sum():
+        notes.append(f"{doubled:,} of those repeat its activity too. Are they duplicate rows?")
+    names = pd.Series(log.activities)
+    if (alike := names[names.str.lower().str.replace(" ", "").duplicated(keep=False)]).any():
+        notes.append(
+            f"Activities that differ only in capitals or spaces stay apart: {quoted(alike)}."
+        )
     return notes

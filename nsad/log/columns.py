@@ -5,17 +5,17 @@ import re
 import pandas as pd
 
 from nsad.log import names
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP
 from nsad.log.lifecycle import holds_transitions
 from nsad.log.names import plain
 from nsad.log.options import ChoiceNeeded, ReadOptions
 from nsad.log.table import RawTable, as_numbers, is_text, sample_of
 from nsad.log.times import holds_dates
+from nsad.log.timing import clock_columns, start_column
 
 SORTING, TRANSITION = "sorting", "transition"
-ROLES = (TIMESTAMP, TRANSITION, CASE, RESOURCE, ACTIVITY, SORTING)  # in order of guessing
+ROLES = (CASE, TIMESTAMP, TRANSITION, RESOURCE, ACTIVITY, SORTING)  # in order of guessing
 _JUDGED_ROWS = 50_000
-_MOST_CATEGORIES = 1_000
 
 
 def guess_columns(table: RawTable, options: ReadOptions) -> dict[str, str | None]:
@@ -46,28 +46,6 @@ def classifier_columns(table: RawTable, classifier: str) -> tuple[str, ...]:
     return columns
 
 
-def attribute_candidates(log: EventLog) -> list[str]:
-    """The further columns that are fit to train on: categories, and no id, variant or label."""
-    return [
-        name
-        for name, column in log.events.items()
-        if name not in (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
-        and not names.words(name) & names.UNFIT_WORDS
-        and not re.search(r"(case|event|trace)id$", plain(name))
-        and _is_categorical(column, len(log))
-    ]
-
-
-def _is_categorical(column: pd.Series, cases: int) -> bool:
-    if column.dtype.kind in "fM":
-        return False
-    values = pd.Series(column.dropna().unique()).astype(str)
-    if not 2 <= len(values) <= min(_MOST_CATEGORIES, max(10, cases // 2)):
-        return False
-    measured = len(values) > 12 and as_numbers(values).notna().all()
-    return not measured and not holds_dates(values)
-
-
 def _candidates(table: RawTable, options: ReadOptions) -> dict[str, list[str]]:
     frame = table.frame
     given = {role: getattr(options, role) for role in ROLES if getattr(options, role) is not None}
@@ -76,16 +54,26 @@ def _candidates(table: RawTable, options: ReadOptions) -> dict[str, list[str]]:
     fixed = dict(table.roles)
     if list(frame)[:2] == [CASE, ACTIVITY]:  # our own export
         fixed = {role: role for role in (CASE, ACTIVITY, TIMESTAMP, RESOURCE) if role in frame}
-    fixed = {role: name for role, name in fixed.items() if name not in given.values()}
+    fixed = {role: name for role, name in fixed.items() if not name or name not in given.values()}
     found = {role: _called(name, frame) for role, name in (fixed | given).items()}
+    usable = [name for name in frame if frame[name].count() or _is_essential(name)]
     for guess in (_by_sure_name, _by_likely_name, _by_contents):
         for role in ROLES:
             if role not in found:
                 taken = {columns[0] for columns in found.values() if len(columns) == 1}
-                free = [name for name in frame if name not in taken and frame[name].count()]
+                free = [name for name in usable if name not in taken]
                 if columns := guess(role, frame[free], frame[found.get(CASE, [])[:1]]):
                     found[role] = columns
+    dates = {clock: date for date, clock in clock_columns(frame).items()}
+    found[TIMESTAMP] = list(dict.fromkeys(dates.get(n, n) for n in found.get(TIMESTAMP, [])))
+    if options.lifecycle == "start" and TIMESTAMP not in given and (start := start_column(frame)):
+        found[TIMESTAMP] = [start]
     return {role: found.get(role, []) for role in ROLES}
+
+
+def _is_essential(name: str) -> bool:
+    """Even if empty, such a column is what the user means, and no other may stand in."""
+    return plain(name) in names.SURE[CASE] + names.SURE[ACTIVITY]
 
 
 def _called(name: str, frame: pd.DataFrame) -> list[str]:
@@ -95,7 +83,7 @@ def _called(name: str, frame: pd.DataFrame) -> list[str]:
 
 
 def _by_sure_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
-    matches = (name for sure in names.SURE[role].split() for name in free if plain(name) == sure)
+    matches = (name for sure in names.SURE[role] for name in free if plain(name) == sure)
     return list(matches)[:1]
 
 
@@ -112,7 +100,8 @@ def _by_contents(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str
         return []
     dated = [name for name in free if holds_dates(free[name])]
     if role == TIMESTAMP:
-        return [name for name in dated if not name.startswith("case:")]
+        dated = [name for name in dated if not name.startswith("case:")]
+        return [name for name in dated if _varies_within(cases, free[name])] or dated
     fitting = [name for name in free if name not in dated and _could_be(role, free[name], cases)]
     if role == CASE:
         return [name for name in fitting if _looks_like_ids(free[name])]
@@ -124,10 +113,10 @@ def _could_be(role: str, column: pd.Series, cases: pd.DataFrame) -> bool:
     if role == TRANSITION:
         return is_text(column) and holds_transitions(column.head(_JUDGED_ROWS))
     if role == TIMESTAMP:
-        return bool(sample.astype(str).str.contains(r"\d").any())
+        return sample.astype(str).str.contains(r"\d").any() and _varies_within(cases, column)
     if role == SORTING:
-        counts = as_numbers(sample).notna().all() and column.count() == len(column)
-        return bool(counts) and _varies_within(cases, column)
+        judged = cases.head(_JUDGED_ROWS).assign(rank=as_numbers(column.head(_JUDGED_ROWS)))
+        return judged["rank"].notna().all() and not judged.duplicated().any()
     if role == ACTIVITY:
         return not holds_dates(column) and _varies_within(cases, column)
     return not holds_dates(column)

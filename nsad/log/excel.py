@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
@@ -9,16 +10,18 @@ from typing import IO, Any
 import openpyxl
 
 from nsad.errors import NsadError
-from nsad.log.grid import HEAD_ROWS, cells_of, grid_table, header_index
+from nsad.log.grid import HEAD_ROWS, Row, batches_of, grid_table, header_index
+from nsad.log.limits import MAX_COLUMNS
 from nsad.log.names import roles_named
 from nsad.log.options import ChoiceNeeded
 from nsad.log.table import RawTable
 
+warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would not save
+
 
 def read_excel(stream: IO[bytes], sheet: str | None) -> RawTable:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and the like
-            return _read(openpyxl.load_workbook(stream, read_only=True, data_only=True), sheet)
+        return _read(openpyxl.load_workbook(stream, read_only=True, data_only=True), sheet)
     except NsadError:
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged part causes
@@ -26,21 +29,20 @@ def read_excel(stream: IO[bytes], sheet: str | None) -> RawTable:
 
 
 def _read(book: openpyxl.Workbook, sheet: str | None) -> RawTable:
-    rows, heads = {}, {}
+    rows: dict[str, Iterator[Row]] = {}
+    heads: dict[str, list[Row]] = {}
     for page in book.worksheets:
         page.reset_dimensions()  # some writers state them wrongly, which would hide rows
         rows[page.title] = ([_shown(cell) for cell in row] for row in page.iter_rows())
         heads[page.title] = list(islice(rows[page.title], HEAD_ROWS))
     filled = {title: head for title, head in heads.items() if any(map(any, head))}
     sheet = _choose_sheet(filled, sheet)
-    index = header_index(heads[sheet])
-    cells = cells_of(chain(heads[sheet][index:], rows[sheet]))
-    header = [*heads[sheet][index], *[""] * cells.num_columns][: cells.num_columns]
-    table = grid_table(header, index, cells, [f"The sheet is '{sheet}'."])
+    batches = batches_of(chain(heads[sheet], rows[sheet]))
+    table = grid_table(batches, header_index(heads[sheet]), MAX_COLUMNS, f"The sheet is '{sheet}'.")
     return replace(table, sheets=tuple(filled))
 
 
-def _choose_sheet(heads: dict[str, list[Any]], sheet: str | None) -> str:
+def _choose_sheet(heads: dict[str, list[Row]], sheet: str | None) -> str:
     if not heads:
         raise NsadError("The workbook is empty.")
     if sheet is not None:

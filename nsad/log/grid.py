@@ -1,6 +1,7 @@
 """What CSV files and sheets share: titles, a header somewhere near the top, and empty rows."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -13,63 +14,65 @@ from nsad.log.table import RawTable, numbered_apart, tidy_frame
 from nsad.log.times import holds_dates
 
 HEAD_ROWS = 100
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 1_000  # few enough to stay in the processor's cache
 
 Row = Sequence[str]
 
 
 def header_index(head: Sequence[Row]) -> int:
     """The first row that names columns as logs do, or else the first that is as full as most."""
-    filled = [[cell for cell in row if cell.strip()] for row in head]
-    widths = [len(cells) for cells in filled]
-    usual = np.median([width for width in widths if width] or [0])
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
+    usual = np.median([len(cells) for cells in filled if cells] or [0])
     for index, cells in enumerate(filled):
-        is_setting = bool(cells) and cells[0].rstrip().endswith(":")  # such as "Exported: today"
-        full = len(cells) >= usual and not is_setting
-        if full or (len(cells) > usual / 2 and roles_named(cells) >= 2):
+        worded = not any(re.fullmatch(r"\W*\d[\W\dTZ]*", cell) for cell in cells)
+        if worded and len(cells) > usual / 2 and roles_named(cells) >= 2:
             return index
-    return 0
+    return next(index for index, cells in enumerate(filled) if len(cells) >= usual)
 
 
-def cells_of(rows: Iterable[Row]) -> pa.Table:
-    """Rows of any length as columns of text."""
-    batches, count, remaining = [], 0, iter(rows)
-    while batch := list(islice(remaining, _BATCH_ROWS)):
-        count += len(batch)
-        limits.enforce(count, limits.MAX_EVENTS + HEAD_ROWS, "rows")
+def batches_of(rows: Iterator[Row]) -> Iterator[pa.Table]:
+    """Rows of any length as numbered columns of text."""
+    while batch := list(islice(rows, _BATCH_ROWS)):
         limits.enforce(max(map(len, batch)), limits.MAX_COLUMNS, "columns")
-        columns = list(zip_longest(*batch)) or [(None,) * len(batch)]
-        batches.append(pa.table({f"f{n}": pa.array(c, pa.string()) for n, c in enumerate(columns)}))
-    return pa.concat_tables(batches, promote_options="default")
+        columns = list(zip_longest(*batch)) or [("",) * len(batch)]
+        yield pa.table({str(n): pa.array(c, pa.large_string()) for n, c in enumerate(columns)})
 
 
-def grid_table(header: Row, index: int, cells: pa.Table, notes: list[str]) -> RawTable:
-    """The table whose `header` is row `index` of the file. `cells` begins with that row."""
-    frame = tidy_frame(cells)
-    frame.index += index + 1
-    if index:
-        notes = [*notes, f"The table starts in row {index + 1}."]
-    titles = frame.iloc[0]
-    dated = (holds_dates(pd.Series([cell], dtype=str)) for cell in titles.dropna().head(50))
-    if roles_named(list(header)) < 2 and any(dated):
+def grid_table(batches: Iterable[pa.Table], header: int, width: int, note: str) -> RawTable:
+    """The table whose first row has the index `header`, and whose rows may have `width` cells."""
+    frame = tidy_frame(_joined(batches)[header:])
+    frame.index += header + 1
+    notes = [note, f"The table starts in row {header + 1}."] if header else [note]
+    titles = frame.iloc[0, :width]
+    if _is_event(titles.dropna()):
         titles = pd.Series(None, titles.index, dtype=str)
-        notes = [*notes, "There is no header, so the columns are numbered."]
+        notes.append("There is no header, so the columns are numbered.")
     headers = _rows_equal_to(titles.dropna(), frame)
     if headers.sum() > 1:
-        notes = [
-            *notes,
-            f"The header is repeated {headers.sum() - 1:,} times; those are no events.",
-        ]
-    kept = ~headers & frame.notna().any(axis=1)
-    frame = frame.iloc[1:] if kept.iloc[1:].all() and not kept.iloc[0] else frame[kept]
-    beyond = frame.iloc[:, len(header) :].notna().any(axis=1)
+        notes.append(f"Repeats of the header ({headers.sum() - 1:,}) are left out.")
+    frame = _select(frame, ~headers & frame.notna().any(axis=1))
+    overfull = frame.index[frame.iloc[:, width:].notna().any(axis=1)]
     columns = {
         key: f"column {number}" if pd.isna(title) else title
-        for number, (key, title) in enumerate(titles.iloc[: len(header)].items(), 1)
+        for number, (key, title) in enumerate(titles.items(), 1)
         if pd.notna(title) or frame[key].count()
     }
     frame = frame[list(columns)].set_axis(numbered_apart(columns.values()), axis=1)
-    return RawTable(frame, tuple(notes), overfull=tuple(frame.index[beyond]))
+    return RawTable(frame, tuple(notes), overfull=tuple(overfull))
+
+
+def _joined(batches: Iterable[pa.Table]) -> pa.Table:
+    kept, rows = [], 0
+    for batch in batches:
+        rows += batch.num_rows
+        limits.enforce(rows - HEAD_ROWS, limits.MAX_EVENTS, "events")
+        kept.append(batch)
+    return pa.concat_tables(kept, promote_options="default")
+
+
+def _is_event(cells: pd.Series) -> bool:
+    dated = (holds_dates(cells.iloc[[n]]) for n in range(len(cells)))
+    return roles_named(cells) < 3 and any(dated)
 
 
 def _rows_equal_to(titles: pd.Series, frame: pd.DataFrame) -> pd.Series:
@@ -78,3 +81,8 @@ def _rows_equal_to(titles: pd.Series, frame: pd.DataFrame) -> pd.Series:
     # Files pasted together keep their byte order marks, in the first cell.
     compared = titles.iloc[1:] if len(titles) > 2 else titles
     return pd.concat([frame[key] == title for key, title in compared.items()], axis=1).all(axis=1)
+
+
+def _select(frame: pd.DataFrame, kept: pd.Series) -> pd.DataFrame:
+    """`frame[kept]`, without a copy in the usual case that only the first row goes."""
+    return frame.iloc[1:] if kept.iloc[1:].all() and not kept.iloc[0] else frame[kept]

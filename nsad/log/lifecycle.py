@@ -13,6 +13,7 @@ _OTHER_STEPS = {
     "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip",
     "ate_abort", "pi_abort", "unknown",
 }  # fmt: skip
+_PAIRED_SHARE = 0.95  # a stray abort must not rename every activity of next month's log
 
 
 def holds_transitions(column: pd.Series) -> bool:
@@ -28,15 +29,15 @@ def apply_lifecycle(
     steps = as_categories(events[column])
     starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
     if choice is None:
-        if completes.all() or steps.str.lower().nunique() == 1 and steps.notna().all():
+        if completes.all() or (steps.str.lower().nunique() == 1 and steps.notna().all()):
             return events, []
-        choice = "merge" if (starts | completes).all() else "combine"
+        choice = "merge" if (starts | completes).mean() >= _PAIRED_SHARE else "combine"
     if choice == "ignore":
         return events, [f"Lifecycle 'ignore': '{column}' is not part of the activity."]
     events = events.drop(columns=column)  # or reading our export would apply it a second time
     if choice == "combine":
-        note = f"Lifecycle 'combine': activities are named with their '{column}'."
-        return events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps)}), [note]
+        note = f"Lifecycle 'combine': any '{column}' but complete is added to the activity's name."
+        return _named_with(events, steps.mask(completes)), [note]
     if choice == "merge":
         return _merge(events, steps, starts, completes)
     kept = starts if choice == "start" else completes
@@ -51,6 +52,10 @@ def joined(names: pd.Series, suffixes: pd.Series) -> pd.Series:
     return as_categories((names.astype(str) + "+" + suffixes.astype(str)).fillna(names.astype(str)))
 
 
+def _named_with(events: pd.DataFrame, steps: pd.Series) -> pd.DataFrame:
+    return events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps)})
+
+
 def _among(steps: pd.Series, spellings: set[str]) -> pd.Series:
     return steps.isin([step for step in steps.cat.categories if step.lower() in spellings])
 
@@ -60,13 +65,12 @@ def _merge(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Within a case, an activity's n-th complete stands for its n-th start too."""
     by_work = [events[CASE].cat.codes, events[ACTIVITY].cat.codes]
-    merged = starts & (
-        starts.groupby(by_work).cumsum() <= completes.groupby(by_work).transform("sum")
-    )
+    completions = completes.groupby(by_work).transform("sum")
+    merged = starts & (starts.groupby(by_work).cumsum() <= completions)
     ever_completed = np.isin(by_work[1], by_work[1][completes])
     unfinished = ~merged & ~completes & ever_completed
     notes = [f"Lifecycle 'merge': {merged.sum():,} start rows are one event with their complete."]
     if unfinished.any():
-        events = events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps.where(unfinished))})
+        events = _named_with(events, steps.where(unfinished))
         notes.append(f"{unfinished.sum():,} rows without a complete keep their step in their name.")
     return events[~merged], notes

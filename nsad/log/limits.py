@@ -7,6 +7,7 @@ MAX_EVENTS = 20_000_000
 MAX_ACTIVITIES = 2_500
 MAX_CASE_LENGTH = 20_000
 MAX_COLUMNS = 2_000
+MAX_LINE_LENGTH = 1_000_000  # of a CSV file
 
 
 def enforce(count: int, limit: int, what: str, advice: str = "Export a part of it.") -> None:

@@ -1,39 +1,45 @@
 """What exporting tools and their users call each kind of column."""
 
 import re
+from collections.abc import Iterable
 
 # Names that leave no doubt, best first, as `plain` spells them.
-SURE = {
+_SURE = {
     "case": "caseconceptname caseid casekey case caseidentifier casenumber casenr caseno "
     "traceid trace processinstanceid processinstance procinstid fallid fallnummer fall",
     "activity": "conceptname eventconceptname activity activityname activityen activityde "
     "activitylabel eventname aktivität aktivitaet activiteit activité actividad atividade",
     "timestamp": "timetimestamp eventtimetimestamp timestamp eventtime eventtimestamp "
-    "completetimestamp endtimestamp completetime completiontime endtime zeitstempel",
+    "completetimestamp endtimestamp completetime zeitstempel",
     "resource": "orgresource eventorgresource resource resourcename resourceid originator "
     "ressource",
-    "sorting": "sorting sortingcolumn sortkey sortorder sort",
+    "sorting": "sorting sortingcolumn sortkey sortorder",
     "transition": "lifecycletransition eventlifecycletransition lifecycle lifecycleid",
 }
+SURE = {role: tuple(listing.split()) for role, listing in _SURE.items()}
 
-_THINGS = (
-    "case|order|purchaseorder|po|patient|ticket|incident|issue|claim|request|application|invoice|"
-    "document|session|instance|process|workflow|vorgang|auftrag|auftrags|bestell|bestellung|zaak"
+_THING = (
+    "order|purchaseorder|salesorder|po|patient|ticket|incident|issue|claim|request|application|"
+    "invoice|document|session|instance|vorgangs?|auftrags?|bestell(ung)?|zaak|dossier|caso|cas"
 )
+_ID = "id|key|no|nr|num|number|nummer|ref"
+_WHEN = "(date|time|datetime|timestamp|at|on|ts|zeit|datum)?"
+START = rf"(event|activity)?(start|begin)(ed|n)?{_WHEN}"
+END = rf"(event|activity)?(end|complet|finish)(e|ed|ion)?{_WHEN}"
 
-# Patterns for names that may mean the role, in groups from likely to possible.
+# Patterns for names that may mean the role, from likely to possible.
 LIKELY = {
-    "case": [r"case.*(id|key)", rf"({_THINGS})(id|key|no|nr|num|number|nummer|ref)?"],
+    "case": [r"case.*(id|key)", rf"({_THING})({_ID})?|(process|workflow)({_ID})"],
     "activity": [
-        r"activity(?!instance|id|.*(time|date|key)).*|(event|task|action|step|operation)(name)?",
+        r"activity(?!instance|.*(id|time|date|key)).*|(event|task|action|act|step|operation)(name)?",
         r"eventtype|activityid|tätigkeit|schritt|ereignis|aktion",
         r"(new|to)?(status|state|stage)",
     ],
     "timestamp": [
-        r"(event|activity)?(datetime|date|time|ts|datum|zeit|uhrzeit|zeitpunkt|when)(utc)?",
-        r"(end|ende|complet|finish)(e|ed|ion)?(date|time|datetime|at|on|ts|zeit)?",
-        r"(start|begin)(ed|n)?(date|time|datetime|timestamp|at|on|ts|zeit)?",
-        r".*(timestamp|elapsed).*|seconds",
+        r"(event|activity)?(datetime|u?date|time|ts|datum|zeit|uhrzeit|zeitpunkt|when)(utc)?",
+        END,
+        START,
+        r".*(timestamp|elapsed).*|(time)?(seconds|s|ms)|t",
     ],
     "resource": [
         r"(user|employee|performer|agent|operator|worker|actor|staff|clerk|assignee)(name|id)?|"
@@ -41,18 +47,9 @@ LIKELY = {
         r"orggroup",
         r"orgrole",
     ],
-    "sorting": [r"(event)?(seq|sequence|order|index|position)(no|nr|number)?|eventn[or]"],
+    "sorting": [r"(event)?(seq|sequence|order|index|position|sort)(no|nr|number)?|eventn[or]"],
     "transition": [r".*"],  # its values give it away
 }
-
-START, END = LIKELY["timestamp"][2], LIKELY["timestamp"][1] + "|.*timestamp|eventtime"
-DATE_ONLY, CLOCK_ONLY = r"date|datum|day", r"time|uhrzeit|zeit"
-
-# Words of columns that identify a case or give away the answer.
-UNFIT_WORDS = frozenset(
-    {"id", "ids", "key", "uuid", "guid", "nr", "no", "number", "index", "variant", "variants"}
-    | {"label", "labels", "anomaly", "anomalous", "outlier", "flagged", "truth", "fraud"}
-)
 
 
 def plain(name: str) -> str:
@@ -60,17 +57,10 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-
-
-def roles_named(cells: list[str]) -> int:
+def roles_named(cells: Iterable[str]) -> int:
     """How many of case, activity and time a would-be header names."""
     names = {plain(cell) for cell in cells}
-    return sum(
-        any(
-            name in SURE[role].split() or re.fullmatch("|".join(LIKELY[role]), name)
-            for name in names
-        )
-        for role in ("case", "activity", "timestamp")
+    patterns = (
+        "|".join([*SURE[role], *LIKELY[role]]) for role in ("case", "activity", "timestamp")
     )
+    return sum(any(re.fullmatch(pattern, name) for name in names) for pattern in patterns)

@@ -47,6 +47,9 @@ class ReadOptions:
                 raise ChoiceNeeded(f"There is no {option.name} '{value}'.", option.name, choices)
 
 
+GUESS = ReadOptions()
+
+
 class ChoiceNeeded(NsadError):
     """Reading can go on once the `ReadOptions` field `option` is set to one of `candidates`."""
 

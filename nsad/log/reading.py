@@ -9,13 +9,14 @@ from typing import IO
 import pandas as pd
 
 from nsad.errors import NsadError
+from nsad.log.attributes import attribute_candidates
 from nsad.log.building import build_log
-from nsad.log.columns import attribute_candidates
 from nsad.log.delimited import read_delimited
 from nsad.log.eventlog import EventLog
 from nsad.log.frames import read_frame, read_parquet
 from nsad.log.mxml import read_mxml
-from nsad.log.options import ReadOptions
+from nsad.log.names import SURE, plain
+from nsad.log.options import GUESS, ReadOptions
 from nsad.log.source import ZIP, Source, Upload, opened, peek
 from nsad.log.table import RawTable
 from nsad.log.xes import read_xes
@@ -31,14 +32,23 @@ _OBJECT_CENTRIC = (
 )
 _OCEL_MARKS = r'ocel:|<object-types|<objects|<events>|scope="object"|"objectTypes"|"eventTypes"'
 _FORMATS = "Logs can be XES, MXML, CSV, Excel (.xlsx) or Parquet."
+_OTHER_FORMATS = {
+    rb"\xd0\xcf\x11\xe0": "This is an old or password-protected workbook. Save it as plain .xlsx.",
+    rb"SQLite format.*event_object": _OBJECT_CENTRIC,
+    rb"SQLite format|%PDF": f"This is a database or a document. {_FORMATS}",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!|\(\xb5/\xfd|.{257}ustar": (
+        "Of archives, only zip and gzip can be read. Unpack this one first."
+    ),
+}
+_MARKUP = r'<[?!]|<[\w:]+(\s+[\w:.]+=|>\s*<)|<log|\[?\s*\{\s*"'  # the start of XML, HTML or JSON
 
 
-def read_log(source: Source | pd.DataFrame, options: ReadOptions = ReadOptions()) -> EventLog:  # noqa: B008
+def read_log(source: Source | pd.DataFrame, options: ReadOptions = GUESS) -> EventLog:
     """The whole log, or an `NsadError` that says why not. `notes` on it is the load report."""
     return build_log(read_table(source, options), options)
 
 
-def read_table(source: Source | pd.DataFrame, options: ReadOptions = ReadOptions()) -> RawTable:  # noqa: B008
+def read_table(source: Source | pd.DataFrame, options: ReadOptions = GUESS) -> RawTable:
     """The rows of a file, whose content decides its format. Only sheet and encoding count here."""
     if isinstance(source, pd.DataFrame):
         table = read_frame(source)
@@ -46,8 +56,8 @@ def read_table(source: Source | pd.DataFrame, options: ReadOptions = ReadOptions
         with opened(source) as stream:
             table = _parse(stream, options)
     columns = table.frame.columns
-    flattened = options.case or "case:concept:name" in columns or "case" in columns
-    if not flattened and any(name.startswith("ocel:") for name in columns):
+    flattened = options.case in columns or any(plain(name) in SURE["case"] for name in columns)
+    if not flattened and any(name.startswith(("ocel:", "ot:")) for name in columns):
         raise NsadError(_OBJECT_CENTRIC)
     return table
 
@@ -60,14 +70,11 @@ def _parse(stream: IO[bytes], options: ReadOptions) -> RawTable:
         from nsad.log.excel import read_excel  # openpyxl is slow to import
 
         return read_excel(stream, options.sheet)
-    if head.startswith(b"\xd0\xcf\x11\xe0"):
-        raise NsadError("This is an old or password-protected workbook. Save it as plain .xlsx.")
+    for signature, refusal in _OTHER_FORMATS.items():
+        if re.match(signature, head, re.DOTALL):
+            raise NsadError(refusal)
     text = head.decode("ascii", errors="ignore").replace("\0", "").lstrip()
-    if text.startswith("SQLite format"):
-        raise NsadError(
-            _OBJECT_CENTRIC if "event_object" in text else f"This is a database. {_FORMATS}"
-        )
-    if not re.match(r'<[?!]|<[\w:]+(\s+[\w:.]+=|>\s*<)|<log|\[?\s*\{\s*"', text):
+    if not re.match(_MARKUP, text):
         return read_delimited(stream, options.encoding)
     if not re.search(r"<(\w+:)?trace\b", text) and re.search(_OCEL_MARKS, text):
         raise NsadError(_OBJECT_CENTRIC)

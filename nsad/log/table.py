@@ -86,12 +86,17 @@ def as_categories(column: pd.Series) -> pd.Series:
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
-    """Missing where a value is no number. A decimal comma counts as a point."""
+    """Missing where a value is no number, or is unclear like `1,200` beside `900`."""
     if not is_text(column):
         return column
     numeric = column.where(column.str.fullmatch(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?"))
+    grouped = numeric.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+    if grouped.any() and (grouped | ~numeric.str.contains("[.,]")).all():
+        numeric = numeric.mask(grouped & numeric.str.isdigit().any())
     whole = numeric.dropna().str.fullmatch(r"-?\d{1,18}|1\d{18}").all()
-    numbers = pa.array(numeric.str.replace(",", ".")).cast(pa.int64() if whole else pa.float64())
+    numbers = pa.array(numeric.str.replace(",", ".").str.removeprefix("+")).cast(
+        pa.int64() if whole else pa.float64()
+    )
     return pd.Series(pd.array(numbers, "Int64" if whole else "Float64"), column.index)
 
 

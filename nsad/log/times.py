@@ -46,7 +46,10 @@ def read_times(column: pd.Series, date_order: str | None = None) -> tuple[pd.Ser
     Times with an offset come back in UTC, and those without one as they stand.
     """
     if column.dtype.kind == "M":
-        return column.dt.tz_convert("UTC") if column.dt.tz else column, []
+        exact = column if column.dt.unit == "ns" else column.dt.as_unit("us")
+        return exact.dt.tz_convert("UTC") if exact.dt.tz else exact, []
+    if column.dtype.kind == "b" or not column.count():
+        return pd.Series(pd.NaT, column.index), []
     sample = sample_of(column)
     if _mostly(sample.astype(str).str.fullmatch(_COMPACT)):
         spelled = pc.replace_substring_regex(

@@ -10,9 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsad.errors import NsadError
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
-from nsad.log.table import numbered_apart
-from nsad.log.xmllog import CASE_KEY, NAME_KEY, RESOURCE_KEY, TIME_KEY
+from nsad.log.eventlog import EventLog
 
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
 LOG_SUFFIXES = (*TABLE_SUFFIXES, ".xes")
@@ -29,8 +27,11 @@ def write_table(frame: pd.DataFrame, path: Path | str) -> None:
 
 def log_bytes(log: EventLog, suffix: str) -> bytes:
     """`suffix` is one of `LOG_SUFFIXES`, with or without `.gz` after it."""
-    kind = _kind(suffix, LOG_SUFFIXES)
-    return _packed(_xes(log), suffix) if kind == ".xes" else table_bytes(log.events, suffix)
+    if _kind(suffix, LOG_SUFFIXES) != ".xes":
+        return table_bytes(log.events, suffix)
+    from nsad.log.xes_export import xes_bytes  # pm4py is slow to import
+
+    return _packed(xes_bytes(log), suffix)
 
 
 def table_bytes(frame: pd.DataFrame, suffix: str) -> bytes:
@@ -129,28 +130,3 @@ def _excel(frame: pd.DataFrame) -> bytes:
 
 def _parquet(frame: pd.DataFrame) -> bytes:
     return frame.astype(dict.fromkeys(frame.select_dtypes("category"), str)).to_parquet(index=False)
-
-
-def _xes(log: EventLog) -> bytes:
-    """Columns named `case:…` become attributes of the trace."""
-    from pm4py.objects.log.exporter.xes.variants import line_by_line
-    from pm4py.objects.log.obj import Event, Trace
-    from pm4py.objects.log.obj import EventLog as XesLog
-
-    keys = {CASE: CASE_KEY, ACTIVITY: NAME_KEY, TIMESTAMP: TIME_KEY, RESOURCE: RESOURCE_KEY}
-    names = numbered_apart(keys.get(name, name) for name in log.events)
-    events = log.events.set_axis(names, axis=1)
-    of_trace = [name for name in names if name.startswith("case:")]
-    firsts = events[of_trace].iloc[log.traces.offsets[:-1]]
-    traces = _records(firsts.rename(columns=lambda name: name.removeprefix("case:")))
-    rows, bounds = _records(events.drop(columns=of_trace)), log.traces.offsets
-    xes = XesLog(
-        Trace(map(Event, rows[start:stop]), attributes=attributes)
-        for attributes, start, stop in zip(traces, bounds, bounds[1:], strict=False)
-    )
-    return line_by_line.export_log_as_string(xes, {"show_progress_bar": False})
-
-
-def _records(frame: pd.DataFrame) -> list[dict[str, object]]:
-    rows = pa.Table.from_pandas(frame, preserve_index=False).to_pylist()
-    return [{key: value for key, value in row.items() if value is not None} for row in rows]

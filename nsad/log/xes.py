@@ -15,6 +15,7 @@ _TYPES = {
     "int": (pa.int64(), "Int64"),
     "float": (pa.float64(), "float64"),
     "boolean": (pa.bool_(), "boolean"),
+    "date": (pa.timestamp("us", "UTC"), "datetime64[us, UTC]"),
 }
 
 
@@ -36,9 +37,10 @@ def read_xes(stream: IO[bytes]) -> RawTable:
                 tags[key] = tag
             owners.append(None)
         elif tag.endswith(("event", "trace")):
-            if len(owners) != (3 if tag.endswith("event") else 2):
+            is_event = tag.endswith("event")
+            if len(owners) != (3 if is_event else 2) or (is_event and owners[-1] is None):
                 raise NsadError(f"The <{tag}> in line {parser.CurrentLineNumber} is out of place.")
-            if len(owners) == 3:
+            if is_event:
                 lines.append(parser.CurrentLineNumber)
             owners.append({})
         else:
@@ -62,15 +64,21 @@ def read_xes(stream: IO[bytes]) -> RawTable:
     for name in table.frame.columns.difference([CASE_KEY, NAME_KEY, RESOURCE_KEY]):
         tag = tags.get(name) or tags.get(name.removeprefix("case:"))
         table.frame[name] = _typed(table.frame[name], tag)
-    return replace(table, classifiers=classifiers)
+    first_keys = [keys[0] for keys in classifiers.values() if keys]
+    activity = [{"activity": key} for key in (NAME_KEY, *first_keys) if key in table.frame]
+    return replace(
+        table, classifiers=classifiers, roles={**table.roles, **next(iter(activity), {})}
+    )
 
 
 def _typed(column: pd.Series, tag: str | None) -> pd.Series:
-    """Numbers and booleans as such, unless some value is not what its tag says."""
+    """Numbers, booleans and dates as such, unless some value is not what its tag says."""
     if tag not in _TYPES:
         return column
     kind, dtype = _TYPES[tag]
     try:
-        return pd.Series(pd.array(pa.array(column).cast(kind), dtype), column.index)
+        return pd.Series(
+            pd.arrays.ArrowExtensionArray(pa.array(column).cast(kind)), column.index
+        ).astype(dtype)
     except pa.ArrowInvalid:
         return column

@@ -81,8 +81,11 @@ class TraceCollector:
         per_event = traces.take(np.repeat(np.arange(len(traces)), lengths)).reset_index(drop=True)
         frame = pd.concat([per_event, events], axis=1)
         frame = frame.set_axis(numbered_apart(frame), axis=1).set_axis(np.array(self.lines))
-        fixed = {"case": CASE_KEY, "activity": NAME_KEY, "timestamp": TIME_KEY}
-        roles = {role: key for role, key in fixed.items() if key in frame and frame[key].count()}
+        roles = {
+            "case": CASE_KEY,
+            "timestamp": TIME_KEY if TIME_KEY in frame else "",
+            "sorting": "",
+        }
         return RawTable(frame, tuple(notes), unit="the event in line", roles=roles)
 
 
