@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from nsad.declare.formula import OTHER
 from nsad.declare.rule import Rule
+from nsad.errors import NsadError
 from nsad.log.eventlog import CASE, EventLog, Integers, Traces
 
 Flags = NDArray[np.bool_]
 
 RARE_SHARE = 0.05
+MAX_VERDICTS = 200_000_000  # 1.2 GB
+RULES_AT_ONCE, STATES_AT_ONCE = 256, 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +64,28 @@ class Verdicts:
 
 def check(log: EventLog, rules: Sequence[Rule]) -> Verdicts:
     """Judge every case by every rule. An activity that the log lacks simply never happens."""
+    shape = (len(rules), len(log))
+    if len(rules) * len(log) > MAX_VERDICTS:
+        raise NsadError(
+            f"{len(rules):,} rules on {len(log):,} cases make more than {MAX_VERDICTS:,} verdicts. "
+            f"Keep at most {MAX_VERDICTS // len(log):,} rules."
+        )
     variants = log.traces.variants
-    satisfied, survived = _walk(variants.traces, *_stack_automata(rules, log.activities))
-    holding = {name: _holding(log, name) for name in {t for rule in rules for t in rule.triggers}}
-    fulfilled = satisfied.copy()
-    for row, rule in zip(fulfilled, rules, strict=True):
-        if rule.triggers:
-            row &= np.logical_or.reduce([holding[name] for name in rule.triggers])
-    by_variant = (fulfilled, ~satisfied, np.where(satisfied, 0, survived + 1))
-    return Verdicts(log, tuple(rules), *(a.take(variants.of_case, axis=1) for a in by_variant))
+    holding = cache(partial(_holding, log))
+    fulfilled, violated = np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
+    positions = np.zeros(shape, dtype=np.int32)
+    size = np.clip(STATES_AT_ONCE // len(variants.traces), 1, RULES_AT_ONCE)
+    for batch in (slice(start, start + size) for start in range(0, len(rules), size)):
+        automata = _stack_automata(rules[batch], log.activities)
+        satisfied, survived = _walk(variants.traces, *automata)
+        activated = np.ones_like(satisfied)
+        for row, rule in zip(activated, rules[batch], strict=True):
+            if rule.triggers:
+                row &= np.any([holding(name) for name in rule.triggers], axis=0)
+        fulfilled[batch] = (satisfied & activated).take(variants.of_case, axis=1)
+        violated[batch] = (~satisfied).take(variants.of_case, axis=1)
+        positions[batch] = np.where(satisfied, 0, survived + 1).take(variants.of_case, axis=1)
+    return Verdicts(log, tuple(rules), fulfilled, violated, positions)
 
 
 def _holding(log: EventLog, activity: str) -> Flags:

@@ -20,6 +20,7 @@ _RULE = re.compile(
     rf"(?P<template>[^\[\d]++)(?P<count>\d{{0,9}})\s*+\[(?P<names>{_PIECE}*?)\]"
     r"\s*+(?P<conditions>\|.*)?"
 )
+_SECOND_RULE = re.compile(rf"\][\s,;]*+({'|'.join(TEMPLATES)})\d*+\[")
 _CONDITIONS = ("an activation condition", "a correlation condition", "a time condition")
 
 
@@ -62,6 +63,8 @@ def parse_rule(text: str, activities: Collection[str] = ()) -> Rule:
     template = _template_named(match["template"].strip())
     _refuse_conditions(match["conditions"] or "", TEMPLATES[template].arity)
     names = match["names"]
+    if _SECOND_RULE.search(re.sub(_QUOTED, "", names)):
+        raise NsadError(f"'{text[:80]}' seems to be several rules. Put one rule on each line.")
     parts = _split(names, activities) if TEMPLATES[template].arity == 2 else [names]
     return Rule(template, tuple(map(_unspell, parts)), int(match["count"] or 1))
 

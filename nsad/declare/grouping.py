@@ -112,7 +112,7 @@ def _best_rules(survey: Survey, members: Integers) -> list[_Found]:
     names, found = survey.log.activities, []
     for anchor in members:
         best = survey.candidates(anchor)
-        violated, worth = best.activated - best.fulfilled, best.merit * best.fulfilled
+        violated, worth = best.activated - best.fulfilled, best.merit * survey.cases[anchor]
         columns = (best.partners, best.shapes, violated, worth)
         for row in zip(*(c[:MAX_RULES_OF_AN_ACTIVITY].tolist() for c in columns), strict=True):
             found.append(_Found(BINARY[row[1]].rule(names[anchor], names[row[0]]), anchor, *row))

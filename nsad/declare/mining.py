@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nsad.declare.checking import RARE_SHARE
 from nsad.declare.counting import BINARY, UNARY
 from nsad.declare.ranking import Survey
 from nsad.declare.rule import Rule, spell
 from nsad.log.eventlog import EventLog, Integers
 
-DEFAULT_MAX_SUPPORT = 0.05
+DEFAULT_MAX_SUPPORT = RARE_SHARE
 DEFAULT_MIN_CONFIDENCE = 0.8
 # Two activities that never meet make eight true rules, so 2,000 activities make 30 million.
 MAX_RULES = 250_000
@@ -34,16 +35,16 @@ def mine(
     Past `limit`, each activity keeps its best rules, and `attrs["left_out"]` counts the rest.
     """
     survey = Survey(log, max_support, min_confidence)
-    anchors = np.flatnonzero(survey.wanted)
-    quota = max(1, limit // max(1, len(anchors)))
-    blocks, found = [np.zeros((6, 0), dtype=np.int32)], 0
-    for anchor in anchors:
+    quota = max(1, limit // max(1, survey.wanted.sum()))
+    blocks, found = [np.zeros((6, 0), dtype=np.int64)], 0
+    for anchor in np.flatnonzero(survey.wanted).tolist():
         rows = np.hstack(list(_rules_of(survey, anchor)))
         found += rows.shape[1]
-        rows = rows[:, :quota]
+        rows = rows if found <= limit else rows[:, :quota]
         places = np.arange(rows.shape[1])
-        blocks.append(np.vstack([rows, np.full_like(places, anchor), places]).astype(np.int32))
+        blocks.append(np.vstack([rows, np.full_like(places, anchor), places]))
     table = np.hstack(blocks)
+    table = table if found <= limit else table[:, table[-1] < quota]
     anchors, places = table[-2:]
     # An activity's second rule says little that its first did not, so the best of each lead.
     order = np.lexsort((places, -survey.priority()[anchors] / (1 + places) ** 2))

@@ -62,11 +62,11 @@ class Survey:
             _CLARITY[shapes] * (1 + self._novelty[anchor, partners]),
             CLARITY_OF_PROHIBITIONS * self.cases[partners] / len(self.log),
         )
-        merit = (
-            telling * fulfilled / activated / (1 + COST_OF_A_VIOLATION * (activated - fulfilled))
-        )
+        merit = telling / (1 + COST_OF_A_VIOLATION * (activated - fulfilled))
         best = np.argsort(-merit, kind="stable")
-        return Candidates(*(a[best] for a in (partners, shapes, activated, fulfilled, merit)))
+        return Candidates(
+            partners[best], shapes[best], activated[best], fulfilled[best], merit[best]
+        )
 
     def priority(self, flagged: Flags | None = None) -> Floats:
         """By activity: the evidence that it is part of the process, times the alarms at stake."""
@@ -110,14 +110,14 @@ class Survey:
         return self.shared_with_anchors(by_group) / self.cases[:, None]
 
     @cached_property
-    def _directly_follows(self) -> Floats:
+    def _directly_follows(self) -> Integers:
         """How often the log goes from one activity to another. The last is a case's boundary."""
         traces, counts = self.occurrences.traces, self.log.traces.variants.counts
         size = len(self.cases) + 1
         steps = traces.values * size + self._neighbours[1]
         follows = np.bincount(steps, counts[traces.owners], size * size).reshape(size, size)
         follows[-1] = np.bincount(traces.values[traces.offsets[:-1]], counts, size)
-        return follows
+        return follows.astype(np.int64)
 
     @cached_property
     def _neighbours(self) -> tuple[Integers, Integers]:

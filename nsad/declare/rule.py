@@ -70,7 +70,7 @@ class Rule:
 def spell(activity: str) -> str:
     """The name as it stands in a rule: as a JSON string if it could be mistaken for syntax."""
     plain = activity.isprintable() and activity == activity.strip()
-    if plain and not set(activity) & set(',|"'):
+    if plain and not set(activity) & set(',|"['):
         return activity
     return json.dumps(activity, ensure_ascii=False)
 

@@ -25,10 +25,11 @@ def validate(log: EventLog, rules: Sequence[Rule]) -> None:
     _refuse(_unknown_activities(log, rules))
     verdicts = check(log, rules)
     # A case that fulfils a rule and violates none proves that the rule fits with the others.
-    proven = (verdicts.fulfilled & ~verdicts.violated.any(axis=0)).any(axis=1)
+    proofs = verdicts.fulfilled & ~verdicts.violated.any(axis=0)
     search = _Search(rules)
-    for rule in (rule for rule, fits in zip(rules, proven, strict=True) if not fits):
-        if others := search.contradicting(rule):
+    # Rules that bind every case go first: if they clash, no other rule can be fulfilled either.
+    for rule, proof in sorted(zip(rules, proofs, strict=True), key=lambda p: bool(p[0].triggers)):
+        if not proof.any() and (others := search.contradicting(rule)):
             raise NsadError(
                 f"These rules contradict each other: no case can fulfil {rule} without violating "
                 f"{' or '.join(map(str, others))}. Remove one of them."

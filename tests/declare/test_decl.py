@@ -1,0 +1,95 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nsad.declare.decl import format_decl, parse_decl, parse_rule, read_decl
+from nsad.declare.rule import MAX_COUNT, Rule
+from nsad.declare.templates import TEMPLATES
+from nsad.errors import NsadError
+from nsad.log.source import Upload
+
+seeded = settings(derandomize=True, max_examples=300, deadline=None)
+SYNTAX = [*'[],|"\\#: \t\n\r\x85a1', "activity ", "bind ", ": ", "Response[", "] | |", "\\ud800"]
+awkward = st.lists(st.sampled_from(SYNTAX), min_size=1, max_size=8).map("".join)
+names = awkward | st.text(min_size=1)
+
+
+@st.composite
+def rules(draw):
+    name, template = draw(st.sampled_from(list(TEMPLATES.items())))
+    size = template.arity
+    activities = draw(st.lists(names, min_size=size, max_size=size, unique=True))
+    return Rule(name, tuple(activities), draw(st.integers(1, MAX_COUNT if template.counted else 1)))
+
+
+@seeded
+@given(st.lists(rules(), max_size=4, unique=True))
+def test_any_names_survive_export_and_import(written):
+    assert parse_decl(format_decl(written)) == written
+    assert [parse_rule(str(rule)) for rule in written] == written
+
+
+@seeded
+@given(st.lists(rules(), max_size=2), st.integers(0, 99), st.integers(0, 3), names)
+def test_a_damaged_file_is_refused_or_gives_rules_that_can_be_saved(written, place, cut, junk):
+    text = format_decl(written)
+    place = len(text) * place // 100
+    read = []
+    with suppress(NsadError):
+        read = parse_decl(text[:place] + junk + text[place + cut :])
+    assert parse_decl(format_decl(read).encode().decode()) == read
+
+
+def test_the_export_has_the_pipes_and_spaces_that_declare4py_needs():
+    assert format_decl([Rule("Absence", ("Pay",), 2), Rule("Response", ("Buy", "Pay"))]) == (
+        "activity Pay\nactivity Buy\nAbsence2[Pay] | |\nResponse[Buy, Pay] | | |\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# why\r\n\r\n  chain_response [ a,b ]", Rule("Chain Response", ("a", "b"))),
+        ("NotCoExistence[a, b] |||\nNot Co-Existence[a, b]", Rule("Not Co-Existence", ("a", "b"))),
+        ("Existence1[a] | |", Rule("Existence", ("a",))),
+        ("Exactly 2[a, then b] | |", Rule("Exactly", ("a, then b",), 2)),
+        ("Response[a [x], b|c] | | |", Rule("Response", ("a [x]", "b|c"))),
+        ("activity a, b\nactivity c\nResponse[a, b, c]", Rule("Response", ("a, b", "c"))),
+        ('Init[5" disk]', Rule("Init", ('5" disk',))),
+        ("bind a: x, y\nx, y: integer between 0 and 9\nInit[a] | |", Rule("Init", ("a",))),
+    ],
+)
+def test_reads_rules_as_people_and_other_tools_write_them(text, expected):
+    assert parse_decl(text) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("Response[a, b] |A.x in [1] | |", r"'A.x in \[1\]' is an activation condition"),
+        ("Response[a, b] | |same x |", "'same x' is a correlation condition"),
+        ("Response[a, b] | | |0,5,d", "'0,5,d' is a time condition"),
+        ("Existence[a] | |0,5,d", "'0,5,d' is a time condition"),
+        ("Respnse[a, b]", "Did you mean Response"),
+        ("Quux[a]", "The templates are Existence, Absence"),
+        ("Response[a]", "takes two activities"),
+        ("Response[a, b, c]", "double quotes"),
+        ("Response: a, b", "is not a rule"),
+        ("Response[a, b", "is not a rule"),
+        ("Response[a, b] Response[b, c]", "one rule on each line"),
+        ("Init[a] Init[b]", "one rule on each line"),
+        (r'Init["C:\x"]', "backslash"),
+    ],
+)
+def test_refusals_name_the_file_the_line_and_the_cause(line, message):
+    with pytest.raises(NsadError, match=f"In 'r.decl', line 2: .*{message}"):
+        read_decl(Upload("r.decl", f"Init[a] | |\n{line}\n".encode()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_reads_what_notepad_saves(tmp_path, encoding):
+    path = tmp_path / "rules.decl"
+    path.write_text("Init[Prüfung] | |\n", encoding=encoding, newline="\r\n")
+    assert read_decl(path) == [Rule("Init", ("Prüfung",))]
