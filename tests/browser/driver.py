@@ -1,0 +1,179 @@
+"""Starts the app and uses it as a person would. The page benchmark shares this."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+PATIENCE_SECONDS = 180  # generous, as training shares the machine with the browser
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+def launch_chromium(playwright):
+    """None if there is no Chromium on PATH."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return path and playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+class Server:
+    """`nsad app` on a free loopback port."""
+
+    def __init__(self, workspace, passcode=""):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.workspace, self.passcode = Path(workspace), passcode
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        options = ["--port", str(self.port), "--workspace", str(self.workspace)]
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", "from nsad.cli import main; main()", "app", *options],
+            env=os.environ | {"NSAD_PASSCODE": self.passcode, "STREAMLIT_SERVER_HEADLESS": "true"},
+            cwd=self.workspace.parent,
+            stdout=subprocess.DEVNULL,
+        )
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.02)
+        self.process.kill()
+        raise RuntimeError("The app did not start.")
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def kill_and_restart(self):
+        self.__exit__()
+        self.__enter__()
+
+
+class User:
+    """One person's browser, with cookies of its own."""
+
+    def __init__(self, browser, server, **options):
+        self.server = server
+        self.context = browser.new_context(viewport={"width": 1366, "height": 800}, **options)
+        self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        self.requests = []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.page = self.context.new_page()
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")
+
+    def part(self, key):
+        """The container or widget with this Streamlit key."""
+        return self.page.locator(f".st-key-{key}")
+
+    def visit(self, path=""):
+        self.page.goto(f"{self.server.url}/{path}")
+
+    def enter(self, path=""):
+        self.visit(path)
+        if self.server.passcode:
+            self.give_passcode(self.server.passcode)
+        expect(self.page.get_by_role("link", name="Projects")).to_be_visible()
+        self.settle()
+
+    def give_passcode(self, passcode):
+        self.page.get_by_role("textbox", name="Passcode").fill(passcode)
+        self.click("Enter")
+
+    def settle(self):
+        """Waits until the page has stopped changing for a moment."""
+        self.page.wait_for_function(
+            """() => {
+                const app = document.querySelector('[data-testid=stApp]');
+                const busy = app?.dataset.testScriptState !== 'notRunning'
+                    || document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
+                window.calmFrames = busy ? 0 : (window.calmFrames ?? 0) + 1;
+                if (window.calmFrames > 8) return !(window.calmFrames = 0);
+            }"""
+        )
+
+    def go(self, step):
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name=step).click()
+        expect(self.page).to_have_title(re.compile(step))
+        self.settle()
+
+    def click(self, label, within=None):
+        (within or self.page).get_by_role("button", name=label).first.click()
+        self.settle()
+
+    def tab(self, label):
+        self.page.get_by_role("tab", name=label).click()
+        self.settle()
+
+    def type(self, label, text, within=None):
+        box = (within or self.page).get_by_role("textbox", name=label).first
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def upload(self, name, data):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        self.main.locator("input[type=file]").last.set_input_files(file)
+
+    def download(self, label, within=None):
+        with self.page.expect_download() as download:
+            (within or self.page).get_by_role("button", name=label).first.click()
+        return download.value.path().read_bytes()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def metric(self, label):
+        named = self.page.get_by_test_id("stMetricLabel").get_by_text(label, exact=True)
+        return self.page.get_by_test_id("stMetric").filter(has=named).get_by_test_id("stMetricValue")
+
+    def number(self, label):
+        return int(self.metric(label).inner_text().replace(",", ""))
+
+    def load_sample(self, title="Purchasing"):
+        self.click(f"Try “{title}”")
+        expect(self.metric("Cases")).to_be_visible()
+
+    def load_file(self, name, data):
+        self.upload(name, data)
+        self.click("Use this log")
+        expect(self.metric("Cases")).to_be_visible()
+
+    def wait_for_results(self):
+        self.go("Results")
+        expect(self.metric("Flagged now")).to_be_visible()
+        self.settle()
+
+    def card(self, activity):
+        sentence = self.page.locator(".nsad-line.strong", has_text=activity)
+        return self.page.locator("[class*=st-key-card-]").filter(has=sentence).first
+
+    def tick(self, within):
+        within.get_by_test_id("stCheckbox").first.locator("label").click()
+        self.settle()
+
+    def fine_tune(self):
+        self.go("Fine-tune")
+        self.click("Fine-tune with")
+        self.sees("Done. The model has learnt")
+
+    def open_case(self, case):
+        self.type("Search", case)
+        expect(self.part("case").locator(".title")).to_have_text(f"Case {case}")
+        return self.part("case")
