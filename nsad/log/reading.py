@@ -9,6 +9,7 @@ from typing import IO
 import pandas as pd
 
 from nsad.errors import NsadError
+from nsad.log import limits
 from nsad.log.attributes import attribute_candidates
 from nsad.log.building import build_log
 from nsad.log.delimited import read_delimited
@@ -55,6 +56,7 @@ def read_table(source: Source | pd.DataFrame, options: ReadOptions = GUESS) -> R
     else:
         with opened(source) as stream:
             table = _parse(stream, options)
+    limits.enforce(len(table.frame), limits.MAX_EVENTS, "events")
     columns = table.frame.columns
     flattened = options.case in columns or any(plain(name) in SURE["case"] for name in columns)
     if not flattened and any(name.startswith(("ocel:", "ot:")) for name in columns):

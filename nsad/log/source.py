@@ -18,6 +18,12 @@ from nsad.log.options import quoted
 
 BLOCK_BYTES = 2**22
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_ASCII = bytes(range(128))
+# Unicode, and what Excel saves in the larger markets. More candidates make more wrong guesses.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,10 @@ def blocks(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def encoding_of(stream: IO[bytes]) -> str:
-    telling = next((block for block in blocks(stream) if not block.isascii()), None)
-    encoding = chardet.detect(telling or peek(stream), max_bytes=BLOCK_BYTES)["encoding"]
+    """Judged where the text first tells: in a large export that may be far from the start."""
+    telling = (stream.tell() - len(b.lstrip(_ASCII)) for b in blocks(stream) if not b.isascii())
+    stream.seek(max(0, next(telling, 0) - 128) // 4 * 4)
+    encoding = chardet.detect(stream.read(2**16), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise NsadError("The file is not text, or it is damaged.")
     return encoding
@@ -106,8 +114,10 @@ def _unzip(stream: IO[bytes]) -> IO[bytes]:
         )
     try:
         return archive.open(files[0])
-    except RuntimeError as error:
-        raise NsadError("The archive is encrypted or oddly packed. Unpack it first.") from error
+    except (RuntimeError, ValueError) as error:
+        raise NsadError(
+            "The archive is encrypted, damaged or oddly packed. Unpack it first."
+        ) from error
 
 
 def _is_clutter(name: str) -> bool:

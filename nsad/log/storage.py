@@ -3,6 +3,7 @@
 import io
 import json
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -31,7 +32,15 @@ def restore_log(data: bytes) -> EventLog:
         header = json.loads(file.schema_arrow.metadata[_KEY])
         newer = header["version"] > VERSION
         if not newer:
-            return EventLog(file.read().to_pandas(), tuple(header["notes"]))
+            return EventLog(
+                _with_empty_categoricals(file.read().to_pandas()), tuple(header["notes"])
+            )
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise NsadError("The stored log is damaged.") from error
     raise NsadError("The log was stored by a newer version of nsad. Upgrade to open it.")
+
+
+def _with_empty_categoricals(events: pd.DataFrame) -> pd.DataFrame:
+    """Parquet forgets that a wholly blank column was categorical."""
+    blank = [name for name in events if events[name].dtype == object and not events[name].count()]
+    return events.astype(dict.fromkeys(blank, pd.CategoricalDtype(pd.Index([], dtype=str))))

@@ -26,7 +26,6 @@ class RawTable:
 
 
 def tidy_frame(table: pa.Table) -> pd.DataFrame:
-    limits.enforce(table.num_rows, limits.MAX_EVENTS, "events")
     limits.enforce(table.num_columns, limits.MAX_COLUMNS, "columns")
     names = (name.strip() or f"column {n}" for n, name in enumerate(table.column_names, 1))
     tidy = pa.table([_tidy(column) for column in table.columns], names=numbered_apart(names))

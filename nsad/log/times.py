@@ -112,8 +112,9 @@ def _from_spelled(column: pd.Series, date_order: str | None) -> tuple[pd.Series,
     zones = parts["zone"].astype("category")
     if zones.ne("").any():
         offsets = {zone: _offset_minutes(zone) for zone in zones.cat.categories if zone}
-        if "" in zones.cat.categories and len(set(offsets.values())) == 1:
-            offsets[""] = next(iter(offsets.values()))
+        known = {minutes for minutes in offsets.values() if not np.isnan(minutes)}
+        if "" in zones.cat.categories and len(known) <= 1:
+            offsets[""] = max(known, default=0)
             notes.append("Times without a time zone are taken to be in that of the others.")
         minutes = zones.map(offsets).astype(float)
         times = (times - pd.to_timedelta(minutes, unit="m").dt.as_unit("us")).dt.tz_localize("UTC")
