@@ -62,17 +62,13 @@ UNARY = tuple(
 )
 
 
-def cases_by_activity(occurrences: Occurrences) -> Integers:
-    return np.bincount(occurrences.activity, occurrences.cases).astype(np.int64)
-
-
 class Census:
     """Counts for the rules whose anchor is a wanted activity."""
 
     def __init__(self, log: EventLog, occurrences: Occurrences, wanted: Flags) -> None:
         self.occurrences = occurrences
         self.total = len(log)
-        self.cases = cases_by_activity(occurrences)
+        self.cases = occurrences.cases_by_activity
         size, transitions = len(log.activities), _all_at_once(BINARY)[0]
         # By [pair of activities, final state], the cases that hold both; the lower code is A.
         self._endings = csr_array((size * size, len(transitions)), dtype=np.int32)

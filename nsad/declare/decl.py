@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from rapidfuzz.process import extractOne
 from rapidfuzz.utils import default_process
 
-from nsad.declare.rule import Rule, spell
+from nsad.declare.rule import Rule, spell, tidy
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
 from nsad.log.source import Source, name_of, read_text
@@ -119,7 +119,7 @@ def _split(names: str, activities: Collection[str]) -> list[str]:
 def _unspell(name: str) -> str:
     name = name.strip()
     if not re.fullmatch(_QUOTED, name):
-        return name
+        return tidy(name)
     try:
         return json.loads(name, strict=False).encode().decode()  # refuses half a surrogate pair
     except ValueError:

@@ -18,8 +18,6 @@ from nsad.log.eventlog import EventLog, Integers, Traces
 MIN_OVERLAP = 0.6
 MAX_RULES_OF_AN_ACTIVITY = 30
 
-_ONE_TRIGGER = np.array([shape.triggers == 1 for shape in BINARY])
-
 
 @dataclass(frozen=True, eq=False)
 class Behaviour:
@@ -57,7 +55,7 @@ def behaviours(
     leads = [
         (members, lead, found)
         for members, found in described
-        if (lead := next((f for f in found if _ONE_TRIGGER[f.shape]), None))
+        if (lead := next((f for f in found if f.can_lead), None))
     ]
     judged = _judge(survey, [lead for _, lead, _ in leads])
     return [
@@ -76,14 +74,18 @@ def behaviours(
 
 def suggest_rule(log: EventLog, case_index: int) -> Rule | None:
     """A rule that the case fulfils, on its rarest behaviour; None if nothing in it is rare."""
-    trace = log.trace(case_index)
-    rules = (
-        rule
-        for behaviour in sorted(behaviours(log), key=lambda behaviour: behaviour.activated)
-        for rule in (behaviour.rule, *behaviour.equivalents)
-        if any(trigger in trace for trigger in rule.triggers)
+    survey = Survey(log, DEFAULT_MAX_SUPPORT, DEFAULT_MIN_CONFIDENCE)
+    codes, trace = log.traces[case_index], log.trace(case_index)
+    clusters = [members for members in _clusters(survey) if np.isin(members, codes).any()]
+    fulfilled = (
+        found.rule
+        for members in sorted(clusters, key=lambda members: survey.cases[members].max())
+        for found in _best_rules(survey, members)
+        if found.can_lead
+        and found.anchor in codes
+        and found.rule.automaton.accepts(map(found.rule.symbol, trace))
     )
-    return next((rule for rule in rules if rule.automaton.accepts(map(rule.symbol, trace))), None)
+    return next(fulfilled, None)
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,11 @@ class _Found:
     shape: int
     violated: int
     worth: float
+
+    @property
+    def can_lead(self) -> bool:
+        """With a single trigger, a rule covers the same kind of case in any log."""
+        return len(self.rule.triggers) == 1
 
 
 def _clusters(survey: Survey) -> Iterator[Integers]:

@@ -27,6 +27,7 @@ class Occurrences:
         self._keys = keys[order[starts]]
         self.variant, self.activity = np.divmod(self._keys, self.activity_count)
         self.cases = log.traces.variants.counts[self.variant]
+        self.cases_by_activity = np.bincount(self.activity, self.cases).astype(np.int64)
 
     def find(self, variants: Integers, activities: Integers) -> Integers:
         """Their groups; NO_GROUP where the variant lacks the activity."""

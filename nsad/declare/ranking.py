@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from nsad.declare.checking import Flags
-from nsad.declare.counting import BINARY, Census, cases_by_activity
+from nsad.declare.counting import BINARY, Census
 from nsad.declare.occurrences import Occurrences
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog, Integers
@@ -43,7 +43,7 @@ class Survey:
                 raise NsadError(f"The {name} must be a share from 0 to 1, not {share:g}.")
         self.log, self.max_support, self.min_confidence = log, max_support, min_confidence
         self.occurrences = Occurrences(log)
-        self.cases = cases_by_activity(self.occurrences)
+        self.cases = self.occurrences.cases_by_activity
         self.wanted = self.cases / len(log) <= max_support
         self.census = Census(log, self.occurrences, self.wanted)
 

@@ -1,6 +1,7 @@
 """A template applied to activities."""
 
 import json
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
@@ -69,10 +70,15 @@ class Rule:
 
 def spell(activity: str) -> str:
     """The name as it stands in a rule: as a JSON string if it could be mistaken for syntax."""
-    plain = activity.isprintable() and activity == activity.strip()
+    plain = activity.isprintable() and activity == tidy(activity)
     if plain and not set(activity) & set(',|"['):
         return activity
     return json.dumps(activity, ensure_ascii=False)
+
+
+def tidy(activity: str) -> str:
+    """A name as typed, in the form that names have in a log."""
+    return unicodedata.normalize("NFC", activity).replace("\xa0", " ").strip()
 
 
 @cache

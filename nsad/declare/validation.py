@@ -59,6 +59,10 @@ def _unknown_activities(log: EventLog, rules: Sequence[Rule]) -> list[str]:
     return problems
 
 
+class _OutOfStepsError(Exception):
+    pass
+
+
 class _Search:
     """Looks for a trace that fulfils one rule and violates no other."""
 
@@ -70,7 +74,7 @@ class _Search:
         """Rules that together leave no way to fulfil this one, each of them needed; or none."""
         try:
             return self._narrow(rule, self._gather(rule))
-        except TimeoutError:
+        except _OutOfStepsError:
             return []
 
     def _gather(self, rule: Rule) -> list[Rule]:
@@ -121,4 +125,4 @@ class _Search:
     def _spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            raise TimeoutError
+            raise _OutOfStepsError

@@ -4,6 +4,7 @@
 second activity. A unary rule ignores `b`. Positions from a case's length on are padding.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -22,25 +23,25 @@ EXISTS, FOR_ALL = fuzzy_ops.AggregPMean(P), fuzzy_ops.AggregPMeanError(P)
 NOT = fuzzy_ops.NotStandard()
 AND, OR = fuzzy_ops.AndProd(stable=False), fuzzy_ops.OrProbSum(stable=False)
 
-MAX_CELLS = 2**21  # of the [case, position, position] tensors that nested quantifiers need
+# Nested quantifiers are quadratic in the length, so a long case must not pad the short ones, and
+# their [case, position, position] tensors are made a piece at a time.
+LENGTH_BAND = 64
+MAX_CELLS = 2**19
 UNLIKELY = 1e-9
 LOG_IMPOSSIBLE = -1e9  # not -inf, whose gradient is NaN
 
 
 def truth(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
     """For each case, the truth of the rule's first-order formula under LTN's operators."""
-
-    def evaluate(a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
-        a, b = (p[:, : int(lengths.max())] for p in _without_padding(a, b, lengths))
-        return _Grounding(a, b, lengths[:, None]).value(rule.formula, rows=1)[:, 0]
-
-    if not len(lengths):
-        return a.sum(dim=1)
-    size = max(1, MAX_CELLS // int(lengths.max()) ** 2)
-    if size >= len(lengths):
-        return evaluate(a, b, lengths)
-    chunks = zip(a.split(size), b.split(size), lengths.split(size), strict=True)
-    return torch.cat([checkpoint(evaluate, *chunk, use_reentrant=False) for chunk in chunks])
+    a, b = _without_padding(a, b, lengths)
+    values = a.new_zeros(len(lengths))
+    bands = lengths // LENGTH_BAND
+    for band in bands.unique():
+        cases = bands == band
+        width = int(lengths[cases].max())
+        grounding = _Grounding(a[cases, :width], b[cases, :width], lengths[cases, None])
+        values[cases] = grounding.value(rule.formula, rows=1)[:, 0]
+    return values
 
 
 def log_acceptance(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
@@ -87,26 +88,34 @@ class _Grounding:
                 return OR(self.value(left, rows), self.value(right, rows))
             case ltl.Next(inner):
                 return self.value(inner, width).roll(-1, dims=1)[:, :rows].where(~last, 0)
-            case ltl.Eventually(inner):
-                return self.quantify(EXISTS, self.value(inner, width)[:, None], rows)
-            case ltl.Always(inner):
-                return self.quantify(FOR_ALL, self.value(inner, width)[:, None], rows)
+            case ltl.Eventually(inner) | ltl.Always(inner):
+                quantifier = EXISTS if isinstance(formula, ltl.Eventually) else FOR_ALL
+                values = self.value(inner, width)[:, None]
+                return self.quantify(quantifier, rows, lambda window: values.expand(window.shape))
             case ltl.WeakUntil(left, right):
                 # For all j >= i: left(j), or right(i) or ... or right(j). The running product is
-                # that disjunction; a third quantifier would take memory cubic in the length.
-                not_right = NOT(self.value(right, width))[:, None].where(self.window(rows), 1)
-                released = NOT(not_right.cumprod(dim=2))
-                return self.quantify(FOR_ALL, OR(self.value(left, width)[:, None], released), rows)
+                # that disjunction; one more quantifier would be cubic in the length.
+                holds = self.value(left, width)[:, None]
+                pending = NOT(self.value(right, width))[:, None]
+                return self.quantify(
+                    FOR_ALL,
+                    rows,
+                    lambda window: OR(holds, NOT(pending.where(window, 1).cumprod(2))),
+                )
         raise TypeError(formula)
 
-    def quantify(self, quantifier: fuzzy_ops.AggregationOperator, of: Tensor, rows: int) -> Tensor:
-        window = self.window(rows)
-        return quantifier(of.expand(window.shape), dim=2, mask=window)
+    def quantify(
+        self, quantifier: fuzzy_ops.AggregationOperator, rows: int, body: Callable[[Tensor], Tensor]
+    ) -> Tensor:
+        """At each position i, over the window of events j >= i. The body is by [case, i, j]."""
 
-    def window(self, rows: int) -> Tensor:
-        """By [case, i, j]: whether j is i or a later event.
+        def at(i: Tensor) -> Tensor:
+            j = torch.arange(self.a.shape[1])
+            # Padding keeps itself in its window, since LTN gives NaN for an empty one.
+            window = (j == i) | ((j > i) & (j < self.lengths[:, None]))
+            return quantifier(body(window), dim=2, mask=window)
 
-        Padding keeps itself in its window, since LTN gives NaN for an empty one.
-        """
-        i, j = torch.arange(rows)[:, None], torch.arange(self.a.shape[1])
-        return (j == i) | ((j > i) & (j < self.lengths[:, None]))
+        pieces = torch.arange(rows)[:, None].split(max(1, MAX_CELLS // self.a.numel()))
+        if len(pieces) == 1:
+            return at(pieces[0])
+        return torch.cat([checkpoint(at, i, use_reentrant=False) for i in pieces], dim=1)

@@ -57,6 +57,7 @@ def test_the_export_has_the_pipes_and_spaces_that_declare4py_needs():
         ("Exactly 2[a, then b] | |", Rule("Exactly", ("a, then b",), 2)),
         ("Response[a [x], b|c] | | |", Rule("Response", ("a [x]", "b|c"))),
         ("activity a, b\nactivity c\nResponse[a, b, c]", Rule("Response", ("a, b", "c"))),
+        ("Init[Cafe\u0301\xa0bill]", Rule("Init", ("Caf\xe9 bill",))),
         ('Init[5" disk]', Rule("Init", ('5" disk',))),
         ("bind a: x, y\nx, y: integer between 0 and 9\nInit[a] | |", Rule("Init", ("a",))),
     ],

@@ -2,6 +2,7 @@
 
 import re
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +117,11 @@ def test_agrees_with_pm4py(log, template):
 def test_rules_read_differently_and_name_their_activities():
     assert len({rule.sentence for rule in DEFINITIONS}) == len(DEFINITIONS)
     assert all(f"'{name}'" in rule.sentence for rule in DEFINITIONS for name in rule.activities)
+
+
+def test_the_manual_lists_every_template_as_it_reads():
+    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+    for name, template in TEMPLATES.items():
+        rule = Rule(name, ("A", "B")[: template.arity])
+        triggers = " or ".join(rule.triggers) or "every case"
+        assert f"| `{rule}` | {rule.sentence} | {triggers} |" in manual

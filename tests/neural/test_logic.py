@@ -107,7 +107,7 @@ def test_ascending_the_gradient_repairs_a_breach(meaning):
     assert rule.automaton.accepts(logits[0].argmax(dim=1).tolist())
 
 
-def test_chunks_give_the_same_values_and_gradients(monkeypatch):
+def test_bands_and_pieces_give_the_same_values_and_gradients(monkeypatch):
     def evaluate():
         predicates = fuzzy(5, 6).clone().requires_grad_()
         rule = Rule("Alternate Succession", ("a", "b"))
@@ -115,7 +115,8 @@ def test_chunks_give_the_same_values_and_gradients(monkeypatch):
         return values, *torch.autograd.grad(values.sum(), predicates)
 
     whole = evaluate()
-    monkeypatch.setattr(logic, "MAX_CELLS", 2 * 6 * 6)
+    monkeypatch.setattr(logic, "MAX_CELLS", 24)
+    monkeypatch.setattr(logic, "LENGTH_BAND", 4)
     torch.testing.assert_close(evaluate(), whole)
 
 
