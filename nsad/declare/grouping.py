@@ -16,7 +16,7 @@ from nsad.log.eventlog import EventLog, Integers, Traces
 
 # Two rare activities are one behaviour if this share of the cases with either has both.
 MIN_OVERLAP = 0.6
-MAX_RULES_OF_AN_ACTIVITY = 30
+MAX_RULES_OF_A_BEHAVIOUR = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +119,12 @@ def _best_rules(survey: Survey, members: Integers) -> list[_Found]:
     names, found = survey.log.activities, []
     for anchor in members:
         best = survey.candidates(anchor)
-        violated, worth = best.activated - best.fulfilled, best.merit * survey.cases[anchor]
-        columns = (best.partners, best.shapes, violated, worth)
-        for row in zip(*(c[:MAX_RULES_OF_AN_ACTIVITY].tolist() for c in columns), strict=True):
+        # A rule on an optional step of the path would leave the path's other cases without a card.
+        worth = best.merit * survey.cases[anchor] ** 2
+        columns = (best.partners, best.shapes, best.activated - best.fulfilled, worth)
+        for row in zip(*(c[:MAX_RULES_OF_A_BEHAVIOUR].tolist() for c in columns), strict=True):
             found.append(_Found(BINARY[row[1]].rule(names[anchor], names[row[0]]), anchor, *row))
-    return sorted(found, key=lambda f: -f.worth)[:MAX_RULES_OF_AN_ACTIVITY]
+    return sorted(found, key=lambda f: -f.worth)[:MAX_RULES_OF_A_BEHAVIOUR]
 
 
 def _without_implied(lead: _Found, found: list[_Found]) -> tuple[Rule, ...]:

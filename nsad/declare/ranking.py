@@ -22,6 +22,9 @@ CLARITY_OF_OTHERS = 0.4
 CLARITY_OF_PROHIBITIONS = 0.01  # they hold for any two activities that happen not to meet
 COST_OF_A_VIOLATION = 0.5
 
+_DEMANDING = np.array([shape.demanding for shape in BINARY])
+_CLARITY = np.array([CLARITY.get(shape.template, CLARITY_OF_OTHERS) for shape in BINARY])
+
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
@@ -125,7 +128,3 @@ class Survey:
         before, after = np.roll(traces.values, 1), np.roll(traces.values, -1)
         before[traces.offsets[:-1]] = after[traces.offsets[1:] - 1] = len(self.cases)
         return before, after
-
-
-_DEMANDING = np.array([shape.demanding for shape in BINARY])
-_CLARITY = np.array([CLARITY.get(shape.template, CLARITY_OF_OTHERS) for shape in BINARY])

@@ -47,6 +47,11 @@ def test_a_rule_that_part_of_the_path_would_violate_is_not_offered(log_of):
     assert found.fulfilled == found.activated == 35
 
 
+def test_an_optional_second_step_leaves_no_case_of_the_path_out(log_of):
+    (found,) = behaviours(log_of(ORDINARY + ["saxbcyde"] * 7 + ["saxbcde"] * 3))
+    assert (found.activities, found.fulfilled) == (("x", "y"), 10)
+
+
 def test_a_small_path_outranks_plenty_of_noise_and_one_offs(log_of):
     noise = ["sabcde"[:n] + "n" + "sabcde"[n:] for n in range(7)] * 5
     log = log_of(ORDINARY + noise + ["saobcde", "s" + "l" * 50 + "e"] + ["sabxde"] * 3)
