@@ -59,7 +59,8 @@ def _own_columns(
 
 def _ranks(sorting: pd.Series) -> pd.Series:
     ranks = as_numbers(sorting)
-    if (worded := sorting[ranks.isna()].dropna()).any():
+    worded = sorting[ranks.isna()].dropna()
+    if len(worded):
         question = f"'{sorting.name}' cannot order events, as '{worded.iloc[0]}' is no number."
         raise ChoiceNeeded(f"{question} Name another sorting column, or '' for none.", SORTING)
     return ranks

@@ -15,6 +15,7 @@ from nsad.log.timing import clock_columns, start_column
 
 SORTING, TRANSITION = "sorting", "transition"
 ROLES = (CASE, TIMESTAMP, TRANSITION, RESOURCE, ACTIVITY, SORTING)  # in order of guessing
+_ASKED = {CASE: "case id", ACTIVITY: "activity", TIMESTAMP: "event's time"}  # when in doubt
 _JUDGED_ROWS = 50_000
 
 
@@ -30,7 +31,7 @@ def choose_columns(table: RawTable, options: ReadOptions) -> dict[str, str]:
     for role in ROLES:
         if getattr(options, role) and not found[role]:
             raise ChoiceNeeded(f"There is no column '{getattr(options, role)}'.", role, columns)
-    for role, what in ((CASE, "case id"), (ACTIVITY, "activity"), (TIMESTAMP, "event's time")):
+    for role, what in _ASKED.items():
         if len(found[role]) > 1 or (not found[role] and role != TIMESTAMP):
             raise ChoiceNeeded(f"Which column holds the {what}?", role, found[role] or columns)
     if found[CASE] == found[ACTIVITY]:
@@ -48,32 +49,33 @@ def classifier_columns(table: RawTable, classifier: str) -> tuple[str, ...]:
 
 def _candidates(table: RawTable, options: ReadOptions) -> dict[str, list[str]]:
     frame = table.frame
-    given = {role: getattr(options, role) for role in ROLES if getattr(options, role) is not None}
-    if options.classifier:
-        given[ACTIVITY] = classifier_columns(table, options.classifier)[0]
-    fixed = dict(table.roles)
-    if list(frame)[:2] == [CASE, ACTIVITY]:  # our own export
-        fixed = {role: role for role in (CASE, ACTIVITY, TIMESTAMP, RESOURCE) if role in frame}
-    fixed = {role: name for role, name in fixed.items() if not name or name not in given.values()}
-    found = {role: _called(name, frame) for role, name in (fixed | given).items()}
+    found = {role: _called(name, frame) for role, name in _settled(table, options).items()}
     usable = [name for name in frame if frame[name].count() or _is_essential(name)]
     for guess in (_by_sure_name, _by_likely_name, _by_contents):
-        for role in ROLES:
-            if role not in found:
-                taken = {columns[0] for columns in found.values() if len(columns) == 1}
-                free = [name for name in usable if name not in taken]
-                if columns := guess(role, frame[free], frame[found.get(CASE, [])[:1]]):
-                    found[role] = columns
+        for role in (role for role in ROLES if role not in found):
+            taken = {columns[0] for columns in found.values() if len(columns) == 1}
+            free = frame[[name for name in usable if name not in taken]]
+            cases = frame[found[CASE][0]] if found.get(CASE) else None
+            if columns := guess(role, free, cases):
+                found[role] = columns if role in _ASKED else columns[:1]
     dates = {clock: date for date, clock in clock_columns(frame).items()}
     found[TIMESTAMP] = list(dict.fromkeys(dates.get(n, n) for n in found.get(TIMESTAMP, [])))
-    if options.lifecycle == "start" and TIMESTAMP not in given and (start := start_column(frame)):
+    by_start = options.lifecycle == "start" and options.timestamp != ""
+    if by_start and (start := start_column(frame)):
         found[TIMESTAMP] = [start]
     return {role: found.get(role, []) for role in ROLES}
 
 
-def _is_essential(name: str) -> bool:
-    """Even if empty, such a column is what the user means, and no other may stand in."""
-    return plain(name) in names.SURE[CASE] + names.SURE[ACTIVITY]
+def _settled(table: RawTable, options: ReadOptions) -> dict[str, str]:
+    """The roles that need no guess: those the user gave, then those the format fixes."""
+    given = {role: getattr(options, role) for role in ROLES if getattr(options, role) is not None}
+    if options.classifier:
+        given[ACTIVITY] = classifier_columns(table, options.classifier)[0]
+    fixed = table.roles
+    if list(table.frame)[:2] == [CASE, ACTIVITY]:  # our own export
+        fixed = {r: r for r in (CASE, ACTIVITY, TIMESTAMP, RESOURCE) if r in table.frame}
+    claimed = set(given.values()) - {""}
+    return {role: name for role, name in fixed.items() if name not in claimed} | given
 
 
 def _called(name: str, frame: pd.DataFrame) -> list[str]:
@@ -82,12 +84,16 @@ def _called(name: str, frame: pd.DataFrame) -> list[str]:
     return [column for column in frame if name and plain(column) == plain(name)][:1]
 
 
-def _by_sure_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
-    matches = (name for sure in names.SURE[role] for name in free if plain(name) == sure)
-    return list(matches)[:1]
+def _is_essential(name: str) -> bool:
+    """Even if empty, such a column is what the user means, and no other may stand in."""
+    return plain(name) in names.SURE[CASE] + names.SURE[ACTIVITY]
 
 
-def _by_likely_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
+def _by_sure_name(role: str, free: pd.DataFrame, cases: pd.Series | None) -> list[str]:
+    return [name for sure in names.SURE[role] for name in free if plain(name) == sure][:1]
+
+
+def _by_likely_name(role: str, free: pd.DataFrame, cases: pd.Series | None) -> list[str]:
     for pattern in names.LIKELY[role]:
         named = [name for name in free if re.fullmatch(pattern, plain(name))]
         if fitting := [name for name in named if _could_be(role, free[name], cases)]:
@@ -95,41 +101,42 @@ def _by_likely_name(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[
     return []
 
 
-def _by_contents(role: str, free: pd.DataFrame, cases: pd.DataFrame) -> list[str]:
-    if role not in (TIMESTAMP, CASE, ACTIVITY):
-        return []
-    dated = [name for name in free if holds_dates(free[name])]
+def _by_contents(role: str, free: pd.DataFrame, cases: pd.Series | None) -> list[str]:
     if role == TIMESTAMP:
-        dated = [name for name in dated if not name.startswith("case:")]
+        dated = [name for name in free if not re.search(names.NOT_EVENT_TIME, name)]
+        dated = [name for name in dated if holds_dates(free[name])]
         return [name for name in dated if _varies_within(cases, free[name])] or dated
-    fitting = [name for name in free if name not in dated and _could_be(role, free[name], cases)]
+    if role not in (CASE, ACTIVITY):
+        return []
+    fitting = [name for name in free if _could_be(role, free[name], cases)]
     if role == CASE:
-        return [name for name in fitting if _looks_like_ids(free[name])]
+        return [name for name in fitting if _has_digits(free[name]).all()]
     return [name for name in fitting if as_numbers(sample_of(free[name])).isna().any()]
 
 
-def _could_be(role: str, column: pd.Series, cases: pd.DataFrame) -> bool:
-    sample = sample_of(column)
+def _could_be(role: str, whole: pd.Series, cases: pd.Series | None) -> bool:
+    column = whole.head(_JUDGED_ROWS)
+    if role == CASE:
+        return not holds_dates(column) and whole.duplicated().any()
+    if role == RESOURCE:
+        return not holds_dates(column)
     if role == TRANSITION:
-        return is_text(column) and holds_transitions(column.head(_JUDGED_ROWS))
-    if role == TIMESTAMP:
-        return sample.astype(str).str.contains(r"\d").any() and _varies_within(cases, column)
+        return is_text(column) and holds_transitions(whole, cases)
     if role == SORTING:
-        judged = cases.head(_JUDGED_ROWS).assign(rank=as_numbers(column.head(_JUDGED_ROWS)))
-        return judged["rank"].notna().all() and not judged.duplicated().any()
-    if role == ACTIVITY:
-        return not holds_dates(column) and _varies_within(cases, column)
-    return not holds_dates(column)
+        ranks = pd.DataFrame({"rank": as_numbers(column), CASE: cases}, column.index)
+        return ranks["rank"].notna().all() and not ranks.duplicated().any()
+    if role == TIMESTAMP:
+        return _has_digits(whole).any() and _varies_within(cases, column)
+    return not holds_dates(column) and _varies_within(cases, column)
 
 
-def _varies_within(cases: pd.DataFrame, column: pd.Series) -> bool:
+def _varies_within(cases: pd.Series | None, column: pd.Series) -> bool:
     """False only if cases of several events keep to one value each."""
-    if cases.empty:
+    if cases is None:
         return True
-    per_case = column.head(_JUDGED_ROWS).groupby(cases.iloc[:_JUDGED_ROWS, 0])
+    per_case = column.head(_JUDGED_ROWS).groupby(pd.factorize(cases.head(_JUDGED_ROWS))[0])
     return bool(per_case.size().max() == 1 or per_case.nunique().max() > 1)
 
 
-def _looks_like_ids(column: pd.Series) -> bool:
-    head = column.head(_JUDGED_ROWS)
-    return not head.is_unique and bool(sample_of(head).astype(str).str.contains(r"\d").all())
+def _has_digits(column: pd.Series) -> pd.Series:
+    return sample_of(column).astype(str).str.contains(r"\d")

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from typing import IO, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,23 +24,27 @@ _HEAD_CHARACTERS = 100_000
 
 def read_delimited(stream: IO[bytes], encoding: str | None) -> RawTable:
     encoding = encoding or encoding_of(stream)
+    stream.seek(0)
     try:
-        stream.seek(0)
-        text = io.TextIOWrapper(stream, encoding)
-        start = text.read(_HEAD_CHARACTERS).lstrip("\ufeff") + _rest_of_line(text)
-        if not start.strip():
-            raise NsadError("The file is empty.")
-        heads = {separator: _head(start, separator) for separator in _SEPARATORS}
-        separator = max(heads, key=lambda separator: _fit(heads[separator]))
-        index = header_index(heads[separator])
-        width = len(heads[separator][index])
-        limits.enforce(width, limits.MAX_COLUMNS, "columns")
-        batches = _batches(chain([start], _chunks(text)), separator, width)
-        note = f"The file is {encoding} text, separated by {_SEPARATORS[separator]}."
-        return grid_table(map(_unguarded, batches), index, width, note)
+        with io.TextIOWrapper(stream, encoding) as text:
+            return _read(text)
     except (UnicodeError, LookupError) as error:
         question = f"The file is damaged, or is not text in the encoding '{encoding}'."
         raise ChoiceNeeded(question, "encoding") from error
+
+
+def _read(text: TextIO) -> RawTable:
+    start = text.read(_HEAD_CHARACTERS).lstrip("\ufeff") + _rest_of_line(text)
+    if not start.strip():
+        raise NsadError("The file is empty.")
+    heads = {separator: _head(start, separator) for separator in _SEPARATORS}
+    separator = max(heads, key=lambda separator: _fit(heads[separator]))
+    index = header_index(heads[separator])
+    width = len(heads[separator][index])
+    limits.enforce(width, limits.MAX_COLUMNS, "columns")
+    batches = _batches(chain([start], _chunks(text)), separator, width)
+    note = f"The file is {text.encoding} text, separated by {_SEPARATORS[separator]}."
+    return grid_table(map(_unguarded, batches), index, width, note)
 
 
 def _head(start: str, separator: str) -> list[Row]:
@@ -55,12 +59,12 @@ def _fit(head: list[Row]) -> tuple[int, bool, int, int]:
     return roles_named(header), len(header) > 1, as_wide, len(header)
 
 
-def _chunks(text: IO[str]) -> Iterator[str]:
+def _chunks(text: TextIO) -> Iterator[str]:
     while chunk := text.read(BLOCK_BYTES):
         yield chunk + _rest_of_line(text)
 
 
-def _rest_of_line(text: IO[str]) -> str:
+def _rest_of_line(text: TextIO) -> str:
     rest = text.readline(limits.MAX_LINE_LENGTH + 1)
     limits.enforce(len(rest), limits.MAX_LINE_LENGTH, "characters in a line", "Is it a table?")
     return rest

@@ -5,7 +5,7 @@ import pandas as pd
 
 from nsad.log.eventlog import ACTIVITY, CASE
 from nsad.log.options import LIFECYCLES, ChoiceNeeded, quoted
-from nsad.log.table import as_categories
+from nsad.log.table import as_categories, sample_of
 
 _STARTS = {"start", "started", "begin"}
 _COMPLETES = {"complete", "completed", "end", "ended", "finish", "finished"}
@@ -16,10 +16,14 @@ _OTHER_STEPS = {
 _PAIRED_SHARE = 0.95  # a stray abort must not rename every activity of next month's log
 
 
-def holds_transitions(column: pd.Series) -> bool:
-    steps = {step.lower() for step in column.dropna().unique()}
-    known = steps <= _STARTS | _COMPLETES | _OTHER_STEPS
-    return known and bool(steps & _STARTS) and bool(steps & _COMPLETES)
+def holds_transitions(column: pd.Series, cases: pd.Series | None) -> bool:
+    """Whether all values are steps, and some case has both a start and a complete."""
+    known = sample_of(column).str.lower().isin(_STARTS | _COMPLETES | _OTHER_STEPS)
+    if cases is None or known.empty or not known.all():
+        return False
+    steps = as_categories(column)
+    started, completed = (pd.Index(cases[_among(steps, s)]) for s in (_STARTS, _COMPLETES))
+    return not started.intersection(completed).empty
 
 
 def apply_lifecycle(

@@ -26,6 +26,7 @@ _ID = "id|key|no|nr|num|number|nummer|ref"
 _WHEN = "(date|time|datetime|timestamp|at|on|ts|zeit|datum)?"
 START = rf"(event|activity)?(start|begin)(ed|n)?{_WHEN}"
 END = rf"(event|activity)?(end|complet|finish)(e|ed|ion)?{_WHEN}"
+NOT_EVENT_TIME = r"(?i)^case:|^\(case\)|(\b|_)due|deadline|birth"
 
 # Patterns for names that may mean the role, from likely to possible.
 LIKELY = {

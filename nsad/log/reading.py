@@ -7,6 +7,7 @@ import re
 from typing import IO
 
 import pandas as pd
+import pyarrow as pa
 
 from nsad.errors import NsadError
 from nsad.log import limits
@@ -46,7 +47,9 @@ _MARKUP = r'<[?!]|<[\w:]+(\s+[\w:.]+=|>\s*<)|<log|\[?\s*\{\s*"'  # the start of 
 
 def read_log(source: Source | pd.DataFrame, options: ReadOptions = GUESS) -> EventLog:
     """The whole log, or an `NsadError` that says why not. `notes` on it is the load report."""
-    return build_log(read_table(source, options), options)
+    log = build_log(read_table(source, options), options)
+    pa.default_memory_pool().release_unused()  # a gigabyte, after ten million events
+    return log
 
 
 def read_table(source: Source | pd.DataFrame, options: ReadOptions = GUESS) -> RawTable:

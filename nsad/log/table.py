@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from nsad.log import limits
 
+_NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
@@ -30,7 +32,7 @@ def tidy_frame(table: pa.Table) -> pd.DataFrame:
     names = (name.strip() or f"column {n}" for n, name in enumerate(table.column_names, 1))
     tidy = pa.table([_tidy(column) for column in table.columns], names=numbered_apart(names))
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-    return tidy.to_pandas(types_mapper=nullable.get, date_as_object=False)
+    return tidy.to_pandas(types_mapper=nullable.get)
 
 
 def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -39,9 +41,11 @@ def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return _tidy(column.cast(kind.value_type))
     if pa.types.is_integer(kind) and kind != pa.uint64():
         return column.cast(pa.int64())
+    if pa.types.is_date(kind):
+        return column.cast(pa.timestamp("us"))
+    if pa.types.is_timestamp(kind):
+        return column.cast(pa.timestamp("ns" if kind.unit == "ns" else "us", kind.tz and "UTC"))
     if pa.types.is_floating(kind) or kind == pa.bool_():
-        return column
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return column
     try:
         text = column.cast(pa.large_string())
@@ -88,7 +92,7 @@ def as_numbers(column: pd.Series) -> pd.Series:
     """Missing where a value is no number, or is unclear like `1,200` beside `900`."""
     if not is_text(column):
         return column
-    numeric = column.where(column.str.fullmatch(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?"))
+    numeric = column.where(column.str.fullmatch(_NUMBER))
     grouped = numeric.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
     if grouped.any() and (grouped | ~numeric.str.contains("[.,]")).all():
         numeric = numeric.mask(grouped & numeric.str.isdigit().any())

@@ -46,8 +46,7 @@ def read_times(column: pd.Series, date_order: str | None = None) -> tuple[pd.Ser
     Times with an offset come back in UTC, and those without one as they stand.
     """
     if column.dtype.kind == "M":
-        exact = column if column.dt.unit == "ns" else column.dt.as_unit("us")
-        return exact.dt.tz_convert("UTC") if exact.dt.tz else exact, []
+        return column, []
     if column.dtype.kind == "b" or not column.count():
         return pd.Series(pd.NaT, column.index), []
     sample = sample_of(column)
@@ -85,8 +84,8 @@ def _series(values: pa.Array, like: pd.Series) -> pd.Series:
 
 def _from_numbers(numbers: pd.Series) -> tuple[pd.Series, list[str]]:
     values = numbers.to_numpy(float, na_value=np.nan)
-    largest = np.abs(values[np.isfinite(values)]).max()
-    if _EXCEL_DAYS[0] < np.nanmin(values) and largest < _EXCEL_DAYS[1]:
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    if not (values < _EXCEL_DAYS[0]).any() and largest < _EXCEL_DAYS[1]:
         micros, meaning = ((values - _EXCEL_1970) * 86_400e3).round() * 1e3, "Excel's day numbers"
     else:
         scale = int(np.searchsorted([1e11, 1e14, 1e17], largest))
@@ -105,20 +104,20 @@ def _split(column: pd.Series) -> pd.DataFrame:
 
 
 def _from_spelled(column: pd.Series, date_order: str | None) -> tuple[pd.Series, list[str]]:
-    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    codes, distinct = pd.factorize(column)
     parts = _split(pd.Series(distinct))
     days, notes = _days(parts["date"], date_order)
     times = days + _clock(parts)
     zones = parts["zone"].astype("category")
-    if zones.ne("").any():
-        offsets = {zone: _offset_minutes(zone) for zone in zones.cat.categories if zone}
-        known = {minutes for minutes in offsets.values() if not np.isnan(minutes)}
-        if "" in zones.cat.categories and len(known) <= 1:
-            offsets[""] = max(known, default=0)
-            notes.append("Times without a time zone are taken to be in that of the others.")
-        minutes = zones.map(offsets).astype(float)
-        times = (times - pd.to_timedelta(minutes, unit="m").dt.as_unit("us")).dt.tz_localize("UTC")
-    return times.take(codes).set_axis(column.index), notes
+    offsets = {zone: _offset_minutes(zone) for zone in zones.cat.categories}
+    known = {minutes for minutes in offsets.values() if not np.isnan(minutes)}
+    if len(known) <= 1:
+        offsets[""] = max(known, default=0)
+    if len(known) == 1 and zones.eq("").any():
+        notes.append("Times without a time zone are taken to be in that of the others.")
+    times -= pd.to_timedelta(zones.map(offsets).astype(float), unit="m").dt.as_unit("us")
+    times = times.dt.tz_localize("UTC" if known else None)
+    return pd.Series(times.array.take(codes, allow_fill=True), column.index), notes
 
 
 def _clock(parts: pd.DataFrame) -> pd.Series:

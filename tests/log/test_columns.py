@@ -19,6 +19,7 @@ LAYOUTS = {
     "ProM": ("case,event,startTime,completeTime,org:resource", "c a s t r"),
     "bupaR": ("case_id,activity,resource,activity_instance_id,timestamp,.order", "c a r n t n"),
     "bupaR activities": ("patient,handling,employee,handling_id,start,complete", "c a r n s t"),
+    "bupaR patients": ("handling,patient,employee,time,.order", "a c r t n"),
     "Camunda": ("PROC_INST_ID_,ACT_NAME_,ASSIGNEE_,START_TIME_,END_TIME_", "c a r s t"),
     "German": ("Vorgangsnummer,Tätigkeit,Zeitpunkt,Bearbeiter", "c a t r"),
     "unknown names": ("Ref,What,Opened,Logged,User", "c a d t r"),
@@ -41,11 +42,11 @@ def test_usual_layouts_need_no_mapping(read, header, kinds):
 
 
 def test_asks_when_two_columns_could_be_the_case(traces):
-    content = "Order ID,Invoice ID,Activity\no1,i1,A\no1,i2,B"
+    content = "Order ID,Invoice ID,Activity\no1,i1,A\no1,i2,B\no2,i2,C"
     with pytest.raises(ChoiceNeeded) as asked:
         traces(content)
     assert (asked.value.option, asked.value.candidates) == ("case", ("Order ID", "Invoice ID"))
-    assert traces(content, case="invoice id") == {"i1": ["A"], "i2": ["B"]}
+    assert traces(content, case="invoice id") == {"i1": ["A"], "i2": ["B", "C"]}
     guessed = guess_columns(read_table(Upload("log", content.encode())), GUESS)
     assert (guessed["case"], guessed["activity"]) == (None, "Activity")
 
@@ -58,6 +59,10 @@ def test_asks_when_two_columns_could_be_the_time(read):
 def test_a_date_of_the_whole_case_is_not_the_events_time(traces):
     content = "case,activity,Date,Changed\n1,B,2024-01-01,2024-01-05\n1,A,2024-01-01,2024-01-03"
     assert traces(content) == {"1": ["A", "B"]}
+
+
+def test_a_deadline_does_not_order_events(traces):
+    assert traces("case,activity,Due date\n1,A,2024-01-05\n1,B,2024-01-03") == {"1": ["A", "B"]}
 
 
 def test_a_number_that_repeats_within_a_case_does_not_sort_it(traces):

@@ -44,3 +44,8 @@ def test_steps_of_a_logs_own_become_part_of_the_name(traces):
 def test_start_and_end_columns(traces):
     assert traces(INTERVALS) == {"1": ["Short", "Long", "Open"]}
     assert traces(INTERVALS, lifecycle="start") == {"1": ["Long", "Short", "Open"]}
+
+
+def test_the_state_of_a_whole_case_is_no_lifecycle(traces):
+    content = "case,activity,status\n1,A,completed\n1,B,completed\n2,A,started"
+    assert traces(content) == {"1": ["A", "B"], "2": ["A"]}
