@@ -10,7 +10,7 @@ _SURE = {
     "activity": "conceptname eventconceptname activity activityname activityen activityde "
     "activitylabel eventname aktivität aktivitaet activiteit activité actividad atividade",
     "timestamp": "timetimestamp eventtimetimestamp timestamp eventtime eventtimestamp "
-    "completetimestamp endtimestamp completetime zeitstempel",
+    "completetimestamp endtimestamp completetime datetime zeitstempel",
     "resource": "orgresource eventorgresource resource resourcename resourceid originator "
     "ressource",
     "sorting": "sorting sortingcolumn sortkey sortorder",

@@ -15,6 +15,12 @@ from nsad.log.eventlog import EventLog
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
 LOG_SUFFIXES = (*TABLE_SUFFIXES, ".xes")
 _EXCEL_ROWS = 2**20 - 1
+_EXCEL_OPTIONS = {
+    "constant_memory": True,
+    "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    "nan_inf_to_errors": True,
+    "remove_timezone": True,
+}
 
 
 def write_log(log: EventLog, path: Path | str) -> None:
@@ -73,6 +79,7 @@ def _packed(data: bytes, suffix: str) -> bytes:
 
 
 def _csv(frame: pd.DataFrame) -> bytes:
+    """Joined by Arrow, as pandas is far slower and Arrow's own writer quotes every text."""
     header = _csv_cells(pd.Series(frame.columns, dtype=str)).to_pylist()
     comma, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (",", "\n", ""))
     cells = [_csv_cells(column) for _, column in frame.items()]
@@ -104,7 +111,7 @@ def _iso(times: pd.Series) -> pa.Array:
     plain = times.dt.tz_convert(None) if aware else times
     unit = next(u for u in ("s", "ms", "us", "ns") if plain.dt.floor(u).equals(plain))
     text = pa.array(plain.dt.as_unit(unit)).cast(pa.large_string())
-    return pc.binary_replace_slice(text, 99, 99, "+00:00") if aware else text
+    return pa.array(text.to_pandas() + "+00:00") if aware else text
 
 
 def _excel(frame: pd.DataFrame) -> bytes:
@@ -113,10 +120,7 @@ def _excel(frame: pd.DataFrame) -> bytes:
     import xlsxwriter  # only this needs it
 
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(
-        buffer, {"remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss",
-                 "nan_inf_to_errors": True, "constant_memory": True}
-    ) as book:  # fmt: skip
+    with xlsxwriter.Workbook(buffer, _EXCEL_OPTIONS) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)

@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from typing import IO
 
 import pandas as pd
 import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from nsad.errors import NsadError
-from nsad.log.table import RawTable
+from nsad.log.table import RawTable, tidy_frame
 from nsad.log.xmllog import CASE_KEY, NAME_KEY, RESOURCE_KEY, Attributes, TraceCollector
 
 _TYPES = {
-    "int": (pa.int64(), "Int64"),
-    "float": (pa.float64(), "float64"),
-    "boolean": (pa.bool_(), "boolean"),
-    "date": (pa.timestamp("us", "UTC"), "datetime64[us, UTC]"),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "boolean": pa.bool_(),
+    "date": pa.timestamp("us", "UTC"),
 }
 
 
@@ -63,22 +65,18 @@ def read_xes(stream: IO[bytes]) -> RawTable:
     table = collector.table()
     for name in table.frame.columns.difference([CASE_KEY, NAME_KEY, RESOURCE_KEY]):
         tag = tags.get(name) or tags.get(name.removeprefix("case:"))
-        table.frame[name] = _typed(table.frame[name], tag)
-    first_keys = [keys[0] for keys in classifiers.values() if keys]
-    activity = [{"activity": key} for key in (NAME_KEY, *first_keys) if key in table.frame]
-    return replace(
-        table, classifiers=classifiers, roles={**table.roles, **next(iter(activity), {})}
-    )
+        if tag in _TYPES:
+            table.frame[name] = _typed(table.frame[name], _TYPES[tag])
+    roles = dict(table.roles)
+    for key in (NAME_KEY, *chain(*classifiers.values())):
+        if key in table.frame:
+            roles.setdefault("activity", key)
+    return replace(table, classifiers=classifiers, roles=roles)
 
 
-def _typed(column: pd.Series, tag: str | None) -> pd.Series:
-    """Numbers, booleans and dates as such, unless some value is not what its tag says."""
-    if tag not in _TYPES:
-        return column
-    kind, dtype = _TYPES[tag]
+def _typed(column: pd.Series, kind: pa.DataType) -> ExtensionArray:
+    """The column as its tag says, unless some value is not."""
     try:
-        return pd.Series(
-            pd.arrays.ArrowExtensionArray(pa.array(column).cast(kind)), column.index
-        ).astype(dtype)
+        return tidy_frame(pa.table({"values": pa.array(column).cast(kind)}))["values"].array
     except pa.ArrowInvalid:
-        return column
+        return column.array

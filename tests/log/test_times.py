@@ -36,6 +36,8 @@ def parsed(*values, order=None):
         ("Mon Mar 25 14:05:09 CET 2024", "2024-03-25T13:05:09+00:00"),
         ("Mon, 25 Mar 2024 14:05:09 GMT", "2024-03-25T14:05:09+00:00"),
         ("2024年3月5日 14:05", "2024-03-05T14:05:00"),
+        ("2024-03-25T14:05+01:00[Europe/Berlin]", "2024-03-25T13:05:00+00:00"),
+        ("25.03.2024 14:05 Uhr", "2024-03-25T14:05:00"),
         ("20240325", "2024-03-25T00:00:00"),
         ("20240325140509", "2024-03-25T14:05:09"),
         ("20240325T140509Z", "2024-03-25T14:05:09+00:00"),
@@ -50,7 +52,15 @@ def test_spellings(spelled, instant):
 
 @pytest.mark.parametrize(
     "spelled",
-    ["31.02.2024 10:00", "25.03.2024 25:00", "25.03.2024 10:00 XYZ", "25.03.", "2024-03-26", "7"],
+    [
+        "31.02.2024 10:00",
+        "25.03.2024 25:00",
+        "25.03.2024 10:00 XYZ",
+        "25.03.",
+        "1:10:00",
+        "2024-03-26",
+        "7",
+    ],
 )
 def test_a_value_outside_the_columns_format_is_not_guessed(spelled):
     assert parsed("25.03.2024 09:00", "26.03.2024", spelled)[1:] == ["2024-03-26T00:00:00", None]
@@ -93,11 +103,21 @@ def test_a_thousands_separator_is_not_taken_for_a_decimal_point(read):
         "case,activity,Date,Time\n1,B,26.03.2024,08:00\n1,C,26.03.2024,09:00\n1,A,25.03.2024,23:00",
         "Case,Activity,EventTime,EventDate\n1,C,1:00 PM,2024-03-25\n1,B,11:00 AM,2024-03-25\n"
         "1,A,2:00 PM,2024-03-24",
+        "case,activity,Event date,Hour\n1,C,2024-03-25,9:00\n1,B,2024-03-25,8:00\n"
+        "1,A,2024-03-24,9:00",
+        "case,activity,DateTime,Time\n1,C,2024-03-25 09:00,09:00\n1,B,2024-03-25 08:00,08:00\n"
+        "1,A,2024-03-24 09:00,09:00",
         "Case,Activity,UDATE,UTIME\n1,C,20240326,100000\n1,B,20240326,090000\n1,A,20240325,230000",
     ],
 )
 def test_date_and_clock_in_two_columns(traces, content):
     assert traces(content) == {"1": ["A", "B", "C"]}
+
+
+def test_a_databases_stand_in_for_no_time_is_not_sorted_to_one_end(traces):
+    with pytest.raises(BadRows, match="row 3.*1900-01-01"):
+        traces("case,activity,time\n1,A,2024-03-25 09:00\n1,B,1900-01-01 00:00")
+    assert traces("case,activity,time\n1,B,5\n1,A,0") == {"1": ["A", "B"]}
 
 
 def test_clocks_alone_do_not_order_events(traces):
