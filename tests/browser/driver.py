@@ -141,7 +141,9 @@ class User:
 
     def metric(self, label):
         named = self.page.get_by_test_id("stMetricLabel").get_by_text(label, exact=True)
-        return self.page.get_by_test_id("stMetric").filter(has=named).get_by_test_id("stMetricValue")
+        return (
+            self.page.get_by_test_id("stMetric").filter(has=named).get_by_test_id("stMetricValue")
+        )
 
     def number(self, label):
         return int(self.metric(label).inner_text().replace(",", ""))

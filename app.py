@@ -1,0 +1,5 @@
+"""Start with `nsad app` or `streamlit run app.py`. The pages are in pages/."""
+
+from nsad.ui import steps
+
+steps.LOAD.go()

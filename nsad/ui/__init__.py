@@ -1,0 +1,1 @@
+"""What the pages are made of. Nothing else in the package imports Streamlit."""

@@ -1,0 +1,108 @@
+"""The process map: which activity directly follows which, and how often."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+import graphviz
+import numpy as np
+import pandas as pd
+
+from nsad.log.eventlog import EventLog, Integers, Traces
+
+# Graphviz lays the map out in the browser, which freezes on many more arrows than this.
+MOST_ARROWS = 120
+_UNCLUTTERED = 20
+_START, _END = -1, -2
+_INK, _MARK = "#8a8f98", "#d9730d"  # both read on light and dark pages
+
+Arrow = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Every arrow of a log with its count."""
+
+    names: list[str]
+    counts: dict[Arrow, int]  # commonest first
+
+    @classmethod
+    def of(cls, log: EventLog, cases: Integers | None = None) -> "Flow":
+        traces = log.traces if cases is None else log.traces.take(cases)
+        return cls(log.activities, _count_arrows(traces))
+
+    @property
+    def main_arrows(self) -> int:
+        """How many arrows it takes to show the usual flow without clutter."""
+        usual = 0.02 * max(self.counts.values())
+        return min(_UNCLUTTERED, sum(times >= usual for times in self.counts.values()))
+
+    def commonest(self, number: int) -> list[Arrow]:
+        """The commonest arrows, and then what it takes to lead into and out of each activity."""
+        arrows = list(self.counts)[:number]
+        for end in (0, 1):
+            best = {arrow[end]: arrow for arrow in reversed(self.counts) if arrow[0] != arrow[1]}
+            linked = {arrow[end] for arrow in arrows if arrow[0] != arrow[1]}
+            for arrow in arrows:  # grows as it goes
+                node = arrow[1 - end]
+                if node not in linked and node in best and len(arrows) < MOST_ARROWS:
+                    linked.add(node)
+                    arrows.append(best[node])
+        return arrows
+
+
+flow_of = lru_cache(maxsize=16)(Flow.of)
+
+
+def overview(log: EventLog, arrows: int) -> graphviz.Digraph:
+    flow = flow_of(log)
+    return _draw(flow, flow.commonest(arrows), {}, ())
+
+
+def with_path(log: EventLog, cases: Integers, activities: Collection[str]) -> graphviz.Digraph:
+    """The main flow, with the arrows these cases take around `activities` drawn over it."""
+    flow = flow_of(log)
+    marked = {code for code, name in enumerate(log.activities) if name in activities}
+    taken = Flow.of(log, cases)
+    path = [arrow for arrow in taken.counts if marked.intersection(arrow)][:12]
+    arrows = dict.fromkeys([*flow.commonest(flow.main_arrows), *list(taken.counts)[:20], *path])
+    return _draw(flow, list(arrows), {arrow: taken.counts[arrow] for arrow in path}, marked)
+
+
+def _count_arrows(traces: Traces) -> dict[Arrow, int]:
+    sources = np.insert(traces.values, traces.offsets[:-1], _START)
+    targets = np.insert(traces.values, traces.offsets[1:], _END)
+    return pd.DataFrame({"source": sources, "target": targets}).value_counts().to_dict()
+
+
+def _draw(
+    flow: Flow, arrows: list[Arrow], path: dict[Arrow, int], marked: Collection[int]
+) -> graphviz.Digraph:
+    font = {"fontname": "Helvetica", "fontsize": "11"}
+    graph = graphviz.Digraph(
+        graph_attr={"bgcolor": "transparent", "ranksep": "0.2", "nodesep": "0.3"},
+        node_attr={**font, "shape": "box", "style": "rounded,filled", "height": "0.32"}
+        | {"fillcolor": "#e8effa", "color": _INK, "fontcolor": "#1c2430"},
+        edge_attr={**font, "color": _INK, "fontcolor": _INK, "arrowsize": "0.6"},
+    )
+    for code in dict.fromkeys([_START, *(code for arrow in arrows for code in arrow)]):
+        if code in (_START, _END):
+            graph.node(str(code), "Start" if code == _START else "End", shape="oval")
+        else:
+            emphasis = {"color": _MARK, "penwidth": "3", "fillcolor": "#fdebd7"}
+            graph.node(str(code), _literal(flow.names[code]), emphasis if code in marked else None)
+    busiest = max(flow.counts.values())
+    for arrow in arrows:
+        times = path.get(arrow, flow.counts[arrow])
+        style = {"penwidth": f"{0.7 + 2.8 * times / busiest:.1f}"}
+        if arrow in path:
+            style = {"color": _MARK, "fontcolor": _MARK, "penwidth": "2.5", "style": "dashed"}
+        # Weights keep the main flow straight.
+        weight = str(1 + 20 * times // busiest)
+        graph.edge(str(arrow[0]), str(arrow[1]), f"  {times:,}", style, weight=weight)
+    return graph
+
+
+def _literal(name: str) -> str:
+    """Graphviz reads backslashes, <...> and also &entities; in a label."""
+    return graphviz.escape(name.replace("&", "&amp;"))

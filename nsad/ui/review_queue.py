@@ -1,0 +1,157 @@
+"""The analyst's queue: its filters, its rows, and verdicts for many cases at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from markupsafe import Markup
+
+from nsad.log.eventlog import Integers
+from nsad.report.changes import count_causes
+from nsad.report.review import JUDGEMENTS, Verdict
+from nsad.ui import text
+from nsad.ui.actions import action, bound
+from nsad.ui.case_list import Selection
+from nsad.ui.case_view import verdict_badge
+from nsad.ui.paging import paged
+from nsad.workspace.outcome import NO_VERDICT, Mask, Outcome
+from nsad.workspace.verdicts import Ledger
+
+_ROWS_A_PAGE = 8
+_MOST_CAUSES = 500
+
+
+@dataclass
+class Desk:
+    """What the analyst is looking at. It lasts as long as the browser tab."""
+
+    scope: str = "Flagged"
+    search: str = ""
+    cause: str | None = None
+    judgement: str | None = None
+    selection: Selection | None = None
+    case: int | None = None  # None stands for the first in the queue
+    page: int | None = None  # None follows the open case
+
+    def narrow(self, name: str, value: object) -> None:
+        setattr(self, name, value)
+        self.open(None)
+
+    def open(self, case: int | None) -> None:
+        self.case, self.page = case, None
+
+
+def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> Integers:
+    """The cases that pass, ranked."""
+
+    def setting(name: str) -> dict[str, Any]:
+        return bound(f"queue-{name}", getattr(desk, name), partial(desk.narrow, name))
+
+    scopes: dict[str, Mask] = {
+        "Flagged": outcome.flagged,
+        "Not flagged": ~outcome.flagged,
+        "Cut by the export": outcome.cut,
+        "All cases": np.ones_like(outcome.flagged),
+    }
+    if desk.selection:
+        scopes.setdefault(desk.selection.title, desk.selection.cases)
+    causes = count_causes(outcome.findings).head(_MOST_CAUSES)
+    if desk.cause not in causes:
+        desk.cause = None
+    search, scope, cause, judgement = st.columns([3, 2.5, 4, 2.5])
+    search.text_input("Search", placeholder="Case id, activity or person", **setting("search"))
+    scope.selectbox("Show", list(scopes), **setting("scope"))
+    cause.selectbox("Cause", causes.index, index=None, placeholder="Any", **setting("cause"))
+    judgement.selectbox(
+        "Verdict", [NO_VERDICT, *JUDGEMENTS], index=None, placeholder="Any", **setting("judgement")
+    )
+    among = scopes[desk.scope]
+    if desk.cause:
+        among = among & outcome.caused_by(desk.cause)
+    if desk.judgement:
+        among = among & outcome.judged(desk.judgement, verdicts)
+    return outcome.search(desk.search, among)
+
+
+def heading(
+    ledger: Ledger, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]
+) -> None:
+    """The count, one verdict for the whole queue, and undo."""
+
+    def record(judgement: str) -> None:
+        ledger.record(outcome.log, queue, judgement, st.session_state["group-comment"])
+        st.session_state.update({"group-verdict": False, "group-comment": ""})
+
+    waiting = outcome.judged(NO_VERDICT, verdicts)[queue].sum()
+    text.show(text.line(f"{text.count(len(queue))}, {waiting:,} to judge", "strong"))
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover(
+            "Judge all", key="group-verdict", disabled=not len(queue), on_change="rerun"
+        ):
+            st.caption(f"One verdict for {text.count(len(queue))}, in place of any they have.")
+            st.text_input("Comment for all", key="group-comment")
+            with st.container(horizontal=True):
+                for judgement in JUDGEMENTS:
+                    st.button(f"All {judgement}", on_click=action(record, judgement))
+        last = ledger.last()
+        st.button(
+            "Undo",
+            on_click=action(ledger.undo, last),
+            disabled=last is None,
+            help=last and f"Takes back “{last.judgement}” for {text.count(last.cases)}.",
+        )
+
+
+def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]) -> None:
+    pages = max(1, -(-len(queue) // _ROWS_A_PAGE))
+    place = int(next(iter(np.flatnonzero(queue == desk.case)), 0))
+    page = min(desk.page or place // _ROWS_A_PAGE + 1, pages)
+    with st.container(gap=None, key="queue"):
+        for slot, case in enumerate(queue[(page - 1) * _ROWS_A_PAGE :][:_ROWS_A_PAGE].tolist()):
+            row = outcome.findings.cases.iloc[case]
+            reason = row["reason"] if row["flagged"] else f"Not flagged. {row['cut']}".strip()
+            with st.container(key=f"row-{slot}", gap=None):
+                text.show(
+                    Markup('<b class="{}">{}</b> ').format(
+                        "nsad-open" if case == desk.case else "", row["case"]
+                    ),
+                    verdict_badge(verdicts.get(row["case"])),
+                    text.line(reason, "quiet"),
+                )
+                st.button(
+                    "Open", key=f"open-{slot}", on_click=desk.open, args=[case], width="stretch"
+                )
+    if pages > 1:
+        turn = partial(setattr, desk, "page")
+        st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
+
+
+def causes(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> None:
+    def open_cause(cause: str) -> None:
+        desk.scope, desk.search, desk.judgement = "Flagged", "", None
+        desk.narrow("cause", cause)
+        st.session_state["review-tab"] = "Cases"
+
+    counts = count_causes(outcome.findings).head(_MOST_CAUSES)
+    waiting = outcome.judged(NO_VERDICT, verdicts)
+    st.caption("Flags that have the same cause. Open a group to judge its cases together.")
+    with st.container(gap=None, key="causes"):
+        for slot, (cause, number) in enumerate(paged(list(counts.items()), "causes-page")):
+            left = (waiting & outcome.caused_by(cause)).sum()
+            with st.container(key=f"row-cause-{slot}", gap=None):
+                text.show(
+                    Markup("<b>{}:</b> {} ").format(text.count(number), cause),
+                    text.badge(f"{left:,} to judge")
+                    if left
+                    else text.badge("✓ All judged", "good"),
+                )
+                st.button(
+                    "Open",
+                    key=f"open-cause-{slot}",
+                    on_click=open_cause,
+                    args=[cause],
+                    width="stretch",
+                )

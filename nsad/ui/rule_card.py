@@ -1,0 +1,144 @@
+"""A rule on a page: its tick, its signature, and the cases behind it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import streamlit as st
+from markupsafe import Markup
+
+from nsad.declare.rule import Rule
+from nsad.log.eventlog import EventLog
+from nsad.report.review import Approval
+from nsad.ui import process_map, text
+from nsad.ui.actions import bound
+from nsad.ui.case_list import Selection, review_button
+from nsad.workspace.evidence import coverage, typical_cases
+from nsad.workspace.outcome import Mask, Outcome, scored_outcome
+from nsad.workspace.project import Project
+
+_EXAMPLES = 3
+_IDS_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """A project's ticks and flags, read once for all the rules on a page."""
+
+    project: Project
+    log: EventLog
+    approvals: Mapping[Rule, Approval]
+    outcome: Outcome | None  # None until the first training ends
+
+    @classmethod
+    def of(cls, project: Project) -> "Rulebook":
+        run = project.latest_run()
+        outcome = scored_outcome(project, run) if run else None
+        return cls(project, project.first_log.log, project.approvals(), outcome)
+
+    def tick_box(self, rule: Rule, place: str, label: str = "Legitimate") -> None:
+        """`place` tells apart two boxes for one rule on one page."""
+
+        def store(ticked: bool) -> None:
+            if ticked:
+                self.project.tick([rule])
+            else:
+                self.project.untick(rule)
+
+        st.checkbox(label, **bound(f"tick-{place}-{rule}", rule in self.approvals, store))
+
+    def signature(self, rule: Rule, place: str) -> None:
+        if (approval := self.approvals.get(rule)) is None:
+            return
+        name, reason = st.columns([1, 3])
+        name.text_input(
+            "Approved by",
+            placeholder="Your name",
+            **bound(f"name-{place}-{rule}", approval.name, partial(self.project.sign, rule)),
+        )
+        reason.text_input(
+            f"Reason (ticked {text.moment(approval.time)})" if approval.time else "Reason",
+            placeholder="Why is this allowed? It goes into the report.",
+            **bound(
+                f"why-{place}-{rule}", approval.reason, partial(self.project.give_reason, rule)
+            ),
+        )
+
+    def counts(self, rule: Rule) -> Markup:
+        cases = coverage(self.log, rule)
+        badges = [text.badge(f"Covers {text.count(cases.covered.sum())}", "info")]
+        if self.outcome:
+            flagged = self.outcome.flagged[cases.covered].sum()
+            badges.append(text.badge(f"⚑ {flagged:,} flagged now", "warn" if flagged else "plain"))
+        if cases.odd.any():
+            badges.append(text.badge(f"{cases.odd.sum():,} with other problems"))
+        if cases.violating.any():
+            badges.append(text.badge(f"Broken by {text.count(cases.violating.sum())}", "bad"))
+        return Markup().join(badges)
+
+    def cases_behind(self, rule: Rule, place: str) -> None:
+        """What a tick would do, case by case."""
+        cases = coverage(self.log, rule)
+        groups = {
+            "Follow the rule: no longer flagged for it": cases.covered & ~cases.odd,
+            "Follow it, but have other problems: those stay flagged": cases.odd,
+            "Break the rule: will be flagged": cases.violating,
+        }
+        for number, (title, members) in enumerate(groups.items()):
+            if members.any():
+                self._group(title, members, rule)
+                if self.outcome:
+                    selection = Selection(title.partition(":")[0], self.outcome.entry.id, members)
+                    review_button("Open these in Review", selection, f"{place}-{rule}-{number}")
+        if not cases.covered.any():
+            st.caption(
+                "The rule singles out no rare cases, so a tick only flags those that break it."
+            )
+
+    def path_on_map(self, rule: Rule, activities: tuple[str, ...]) -> None:
+        cases = coverage(self.log, rule)
+        typical = np.flatnonzero(cases.covered & ~cases.odd)
+        st.caption("Dashed arrows are the path of these cases; solid ones are the whole log.")
+        st.graphviz_chart(process_map.with_path(self.log, typical, activities), alt="Process map")
+
+    def _group(self, title: str, members: Mask, rule: Rule) -> None:
+        cases = np.flatnonzero(members)
+        ids = ", ".join(self.log.case_ids[cases[:_IDS_NAMED]])
+        text.show(
+            text.line(f"{title} ({len(cases):,})", "strong"),
+            text.line(ids + (", …" if len(cases) > _IDS_NAMED else ""), "quiet"),
+            *(
+                text.trace(self.log.trace(case), rule.activities, self._label(case, alike))
+                for case, alike in typical_cases(self.log, cases)[:_EXAMPLES]
+            ),
+        )
+
+    def _label(self, case: int, alike: int) -> str:
+        return self.log.case_ids[case] + (f" and {alike - 1:,} like it" if alike > 1 else "")
+
+
+def wording(rule: Rule) -> Markup:
+    return text.line(rule.sentence, "strong") + text.line(str(rule), "code")
+
+
+def rule_row(book: Rulebook, rule: Rule, place: str, details: str = "") -> None:
+    """The sentence with its tick beside it."""
+    with st.container(horizontal=True, wrap=False):
+        text.show(wording(rule), details)
+        book.tick_box(rule, place)
+
+
+def suggestion(project: Project, rule: Rule | None) -> None:
+    """For a case judged legitimate: the rule that would stop its like being flagged."""
+    book = Rulebook.of(project)
+    if rule is None:
+        st.caption("No rule singles this case out, as none of its activities is rare.")
+        return
+    with st.container(border=True, key="suggestion"):
+        if set(rule.activities) <= set(book.log.activities):
+            st.caption("To stop flagging cases like this one, tick this rule and fine-tune.")
+            rule_row(book, rule, "suggested", book.counts(rule))
+        else:
+            st.caption("This rule would cover it. To teach it, start a project with this log.")
+            text.show(wording(rule))

@@ -1,0 +1,166 @@
+"""The four ways to a tick: by behaviour, from the full table, by hand, and from a file."""
+
+import streamlit as st
+
+from nsad.declare.decl import format_decl, parse_rule, read_decl
+from nsad.declare.grouping import Behaviour
+from nsad.declare.mining import DEFAULT_MAX_SUPPORT, DEFAULT_MIN_CONFIDENCE
+from nsad.declare.rule import MAX_COUNT, Rule
+from nsad.declare.templates import TEMPLATES
+from nsad.log.source import Upload
+from nsad.ui import charts, text
+from nsad.ui.actions import action
+from nsad.ui.paging import paged
+from nsad.ui.rule_card import Rulebook, rule_row
+from nsad.workspace.evidence import coverage, mined, ranked_behaviours, search_rules, typical_cases
+from nsad.workspace.outcome import untaught_outcome
+
+_SUPPORTS = sorted({0.001, 0.002, 0.005, 0.01, 0.02, 0.1, 0.2, 0.5, 1.0, DEFAULT_MAX_SUPPORT})
+_CONFIDENCES = sorted({0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0, DEFAULT_MIN_CONFIDENCE})
+_ORDERS = {"Most useful": None, "Rarest": ("support", True), "Most reliable": ("confidence", False)}
+_IRREGULAR = 0.4
+_CARDS_A_PAGE = 10
+
+
+def _filters() -> tuple[float, float]:
+    left, right = st.columns(2, gap="large")
+    support = left.select_slider(
+        "Rare: concerns at most this share of cases (support)",
+        _SUPPORTS,
+        DEFAULT_MAX_SUPPORT,
+        text.share,
+        key="support",
+        persist_state="session",
+    )
+    confidence = right.select_slider(
+        "Reliable: holds in at least this share of them (confidence)",
+        _CONFIDENCES,
+        DEFAULT_MIN_CONFIDENCE,
+        text.share,
+        key="confidence",
+        persist_state="session",
+    )
+    return support, confidence
+
+
+def behaviour_cards(book: Rulebook) -> None:
+    cards = st.container()
+    st.caption("Missing something? Widen these filters, or write the rule yourself.")
+    filters = _filters()
+    with cards:
+        with st.spinner("Looking for rare behaviour…"):
+            found = ranked_behaviours(book.log, *filters, untaught_outcome(book.project))
+        if not found:
+            text.notice("Nothing in this log is both this rare and this regular.")
+        for slot, behaviour in enumerate(paged(found, "cards", _CARDS_A_PAGE)):
+            with st.container(border=True, key=f"card-{slot}", gap="xsmall"):
+                _card(book, behaviour)
+
+
+def _card(book: Rulebook, behaviour: Behaviour) -> None:
+    rule = behaviour.rule
+    example = typical_cases(book.log, behaviour.cases)[0][0]
+    doubt = text.badge("Irregular: may be noise") if behaviour.regularity < _IRREGULAR else ""
+    trace = text.trace(book.log.trace(example), behaviour.activities, "For example")
+    rule_row(book, rule, "card", book.counts(rule) + doubt + trace)
+    book.signature(rule, "card")
+    ticked = sum(other in book.approvals for other in behaviour.equivalents)
+    views = {
+        "cases": "Which cases",
+        "map": "On the process map",
+        "similar": f"{text.count(len(behaviour.equivalents), 'similar rule')}"
+        + (f", {ticked} ticked" if ticked else ""),
+    }
+    view = st.pills(
+        "Show more",
+        [name for name in views if name != "similar" or behaviour.equivalents],
+        format_func=views.__getitem__,
+        key=f"more-{rule}",
+        label_visibility="collapsed",
+    )
+    if view == "cases":
+        book.cases_behind(rule, "card")
+    elif view == "map":
+        book.path_on_map(rule, behaviour.activities)
+    elif view == "similar":
+        st.caption("These describe much the same cases. One tick is enough.")
+        for other in paged(behaviour.equivalents, f"similar-{rule}", 5):
+            rule_row(book, other, f"like-{rule}", book.counts(other))
+
+
+def rule_table(book: Rulebook) -> None:
+    filters = _filters()
+    with st.spinner("Mining rules…"):
+        every = mined(book.log, *filters)
+    first, second, third = st.columns(3)
+    activity = first.selectbox("Activity", book.log.activities, index=None, placeholder="Any")
+    templates = second.multiselect("Declare template", TEMPLATES, placeholder="Any")
+    order = _ORDERS[third.selectbox("Order", _ORDERS)]
+    rules = search_rules(every, activity, templates)
+    if order:
+        rules = rules.sort_values(order[0], ascending=order[1], kind="stable")
+    if every.attrs["left_out"]:
+        more = text.count(every.attrs["left_out"], "weaker rule")
+        text.notice(f"{more} are left out. Narrow the filters to see them all.", "warn")
+    listing, plot = st.columns([3, 2], gap="large")
+    with listing:
+        text.show(text.line(text.count(len(rules), "rule"), "quiet"))
+        for slot, place in enumerate(paged(range(len(rules)), "rules", 10)):
+            row = rules.iloc[place]
+            rule = parse_rule(row["rule"])
+            figures = (
+                f"Support {text.share(row['support'])}, confidence {text.share(row['confidence'])}"
+            )
+            with st.container(key=f"rule-{slot}"):
+                rule_row(book, rule, "table", text.badge(figures) + book.counts(rule))
+    with plot:
+        ticked = rules["rule"].isin([str(rule) for rule in book.approvals])
+        charts.show(charts.support_and_confidence(rules, ticked), "rule-plot")
+
+
+def rule_writer(book: Rulebook) -> None:
+    def pattern(name: str) -> str:
+        blanks = {"a": "A", "b": "B", "times": "N times", "times_or_more": " N times or more"}
+        return f"{TEMPLATES[name].wording.format(**blanks)}  [{name}]"
+
+    name = st.selectbox("Pattern", TEMPLATES, list(TEMPLATES).index("Response"), pattern)
+    template, (first, second) = TEMPLATES[name], st.columns(2)
+    activities = [
+        column.selectbox(label, book.log.activities, index=None, placeholder="Choose", key=label)
+        for column, label in [(first, "Activity A"), (second, "Activity B")][: template.arity]
+    ]
+    count = second.number_input("N", 1, MAX_COUNT) if template.counted else 1
+    chosen = tuple(filter(None, activities))
+    if len(chosen) < template.arity:
+        st.caption("Choose the activities to see which cases follow the rule.")
+        return
+    rule = Rule(name, chosen, count)
+    with st.container(border=True, key="written"):
+        follow = text.badge(f"Holds in {text.count(coverage(book.log, rule).fulfilled)}")
+        rule_row(book, rule, "written", follow + book.counts(rule))
+        book.signature(rule, "written")
+        book.cases_behind(rule, "written")
+
+
+def ticked_rules(book: Rulebook) -> None:
+    def import_rules() -> None:
+        if file := st.session_state["decl"]:
+            rules = read_decl(Upload(file.name, file.getvalue()))
+            book.project.tick(rules, f"Imported from {file.name}")
+
+    if not book.approvals:
+        text.notice("No rule is ticked yet.")
+    for slot, rule in enumerate(paged(list(book.approvals), "ticked", _CARDS_A_PAGE)):
+        with st.container(border=True, key=f"ticked-{slot}", gap="xsmall"):
+            rule_row(book, rule, "ticked", book.counts(rule))
+            book.signature(rule, "ticked")
+    st.download_button(
+        "Export as .decl",
+        format_decl(book.approvals),
+        text.file_name(book.project.name, ".decl"),
+        on_click="ignore",
+        disabled=not book.approvals,
+    )
+    st.file_uploader(
+        "Import a .decl file: its rules are ticked", key="decl", on_change=action(import_rules)
+    )

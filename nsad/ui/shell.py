@@ -1,0 +1,80 @@
+"""What surrounds every page. A deep link skips app.py, so each page opens this itself."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from nsad.errors import NsadError
+from nsad.ui import steps, text
+from nsad.ui.actions import show_refusal
+from nsad.ui.entrance import visitors_shelf
+from nsad.ui.progress import TRAINER, watch_briefly
+from nsad.workspace.project import Project
+from nsad.workspace.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Visit:
+    shelf: Shelf
+    project: Project | None
+
+    def require_project(self) -> Project:
+        if self.project is None:
+            text.notice("There is no log yet. Load one first, or try a sample.")
+            steps.LOAD.button("Go to Load")
+            st.stop()
+        return self.project
+
+
+@contextmanager
+def page(step: steps.Step) -> Iterator[Visit]:
+    st.set_page_config(f"{step.label} · nsad", layout="wide", initial_sidebar_state=220)
+    st.html(Path(__file__).with_name("style.css"))
+    with reporting_errors():
+        shelf = visitors_shelf()
+        st.title(step.title, anchor=False)
+        project = _current_project(shelf)
+        with st.sidebar:
+            _navigation(project)
+    with reporting_errors():
+        yield Visit(shelf, project)
+    show_refusal()
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except NsadError as error:
+        text.notice(str(error), "bad")
+        st.stop()
+
+
+def _current_project(shelf: Shelf) -> Project | None:
+    project = None
+    if wanted := steps.wanted_project():
+        try:
+            project = shelf.open(wanted)
+        except NsadError as error:
+            text.notice(str(error), "warn")
+    project = project or next(iter(shelf.survey()[0]), None)
+    steps.choose_project(project)
+    return project
+
+
+def _navigation(project: Project | None) -> None:
+    text.show(
+        text.line("nsad", "title"), text.line(project.name if project else "No log yet", "quiet")
+    )
+    for step in (steps.LOAD, steps.RULES, steps.FINE_TUNE, steps.RESULTS, steps.REVIEW):
+        step.link()
+    st.space("small")
+    steps.NEXT_MONTH.link()
+    steps.PROJECTS.link()
+    if project:
+        TRAINER.ensure_pretrained(project)
+        if (job := TRAINER.training(project)) and job.active:
+            watch_briefly(job)

@@ -1,0 +1,109 @@
+"""Puts users' own text on a page literally.
+
+Streamlit's labels, captions and messages are Markdown, and fetch its images. So a name from a log
+only ever goes through here, or into a table cell or a select option. `Markup.format` escapes
+whatever it is given.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Literal
+
+import streamlit as st
+from markupsafe import Markup
+
+Tone = Literal["bad", "good", "warn", "info", "plain"]
+
+_SIGNS = {"bad": "✕", "good": "✓", "warn": "!", "info": "i", "plain": "·"}
+_LONGEST_TRACE = 30
+
+
+def show(*parts: str) -> None:
+    st.html(Markup().join(parts))
+
+
+def line(text: str, style: Literal["", "title", "strong", "quiet", "code"] = "") -> Markup:
+    return Markup('<div class="nsad-line {}">{}</div>').format(style, text)
+
+
+def badge(text: str, tone: Tone = "plain") -> Markup:
+    return Markup('<span class="nsad-badge {}">{}</span> ').format(tone, text)
+
+
+def unbroken(text: str, tooltip: object = "") -> Markup:
+    return Markup('<span class="nowrap" title="{}">{}</span>').format(tooltip, text)
+
+
+def bar(fraction: float, label: str) -> Markup:
+    return Markup(
+        '<span class="nowrap"><span class="nsad-bar" style="width: {:.2f}rem"></span>{}</span>'
+    ).format(0.1 + 3 * fraction, label)
+
+
+def bullets(items: Iterable[str]) -> Markup:
+    rows = Markup().join(Markup("<li>{}</li>").format(item) for item in items)
+    return Markup('<ul class="nsad-list">{}</ul>').format(rows)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    def cells(tag: str, values: Sequence[object]) -> Markup:
+        return Markup("<tr>{}</tr>").format(
+            Markup().join(Markup("<{0}>{1}</{0}>").format(tag, value) for value in values)
+        )
+
+    return Markup('<table class="nsad-table"><thead>{}</thead><tbody>{}</tbody></table>').format(
+        cells("th", header), Markup().join(cells("td", row) for row in rows)
+    )
+
+
+def trace(activities: Sequence[str], marked: Iterable[str], label: str) -> Markup:
+    """A case as a row of steps. A long one is cut to the stretch around the first marked step."""
+    marked = set(marked)
+    steps = [(name, len(list(repeats))) for name, repeats in groupby(activities)]
+    first = next((index for index, (name, _) in enumerate(steps) if name in marked), 0)
+    start = max(0, min(first - _LONGEST_TRACE // 2, len(steps) - _LONGEST_TRACE))
+    chips = [
+        Markup('<span class="nsad-step {}">{}{}</span>').format(
+            "marked" if name in marked else "", name, f" ×{times}" if times > 1 else ""
+        )
+        for name, times in steps[start : start + _LONGEST_TRACE]
+    ]
+    before = ["…"] if start else []
+    after = ["…"] if start + _LONGEST_TRACE < len(steps) else []
+    return Markup('<div class="nsad-trace"><small>{}:</small> {}</div>').format(
+        label, Markup(" › ").join([*before, *chips, *after])
+    )
+
+
+def notice(text: str, tone: Tone = "info") -> None:
+    show(
+        Markup(
+            '<div class="nsad-notice {}" role="{}"><b aria-hidden="true">{}</b><div>{}</div></div>'
+        ).format(tone, "alert" if tone == "bad" else "status", _SIGNS[tone], text)
+    )
+
+
+def count(number: int, noun: str = "case") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def share(fraction: float) -> str:
+    """A percentage that is 0% or 100% only when it really is."""
+    if 0 < fraction < 0.001:
+        return "under 0.1%"
+    return f"{min(fraction, 0.999) if fraction < 1 else 1:.1%}".replace(".0%", "%")
+
+
+def error(value: float) -> str:
+    """Errors are near 0.001 with one method and near 10 with the other."""
+    return f"{value:.1f}" if abs(value) >= 1 or value == 0 else f"{value:.2g}"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone():%d %b %Y, %H:%M %Z}".lstrip("0")
+
+
+def file_name(name: str, suffix: str) -> str:
+    return (re.sub(r"\W+", "-", name).strip("-")[:60] or "nsad") + suffix

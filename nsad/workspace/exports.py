@@ -1,0 +1,69 @@
+"""A run's findings on a log, with the project's verdicts and approvals, as files."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from nsad.log.writing import log_bytes, table_bytes
+from nsad.report.html import html_report
+from nsad.report.review import Verdict
+from nsad.report.tables import cases_table, log_with_flags
+from nsad.workspace.outcome import Outcome, outcome_before
+from nsad.workspace.project import Project
+from nsad.workspace.records import Run
+from nsad.workspace.training import model_file
+from nsad.workspace.verdicts import Ledger
+
+
+@dataclass(frozen=True)
+class Export:
+    project: Project
+    run: Run
+    outcome: Outcome
+
+    def csv(self) -> bytes:
+        return table_bytes(cases_table(self.outcome.findings, self._verdicts()), ".csv")
+
+    def excel(self) -> bytes:
+        return table_bytes(cases_table(self.outcome.findings, self._verdicts()), ".xlsx")
+
+    def xes(self) -> bytes:
+        flagged = log_with_flags(self.outcome.log, self.outcome.findings, self._verdicts())
+        return log_bytes(flagged, ".xes")
+
+    def report(self) -> bytes:
+        project, recipe, entry = self.project, self.run.recipe, self.outcome.entry
+        # A name or reason is often written after fine-tuning.
+        signed = project.approvals()
+        start = project.pretrained_run(recipe)
+        compared = start and recipe.rules and entry.id == project.first_log.id
+        return html_report(
+            f"{project.name}: {entry.name}" if entry.name != project.name else entry.name,
+            self.outcome.log,
+            self.outcome.findings,
+            recipe.settings,
+            approvals=[signed.get(approval.rule, approval) for approval in recipe.approvals],
+            before=outcome_before(project, self.run, start).findings if compared else None,
+            verdicts=self._verdicts(),
+            satisfiability=self.run.satisfiability,
+            weights=recipe.weights,
+        ).encode()
+
+    def model(self) -> bytes:
+        return model_file(self.run)
+
+    def _verdicts(self) -> Mapping[str, Verdict]:
+        return Ledger(self.project.database).in_force(self.outcome.log)
+
+
+# By suffix: the name, what it holds, and how it is made.
+EXPORTS: dict[str, tuple[str, str, Callable[[Export], bytes]]] = {
+    ".csv": ("CSV", "Every case with its error, flag, reason, verdict and comment.", Export.csv),
+    ".xlsx": ("Excel", "The same table as a workbook.", Export.excel),
+    ".xes": ("XES with flags", "The log itself, for other process mining tools.", Export.xes),
+    ".html": (
+        "Report",
+        "One page to pass on: findings, charts, rules and settings.",
+        Export.report,
+    ),
+    ".nsad": ("Model", "The model with its rules and threshold, for `nsad score`.", Export.model),
+}

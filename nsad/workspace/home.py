@@ -1,0 +1,47 @@
+"""The workspace folder: a shelf of projects for each visitor, and the secrets of the gate."""
+
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from nsad.errors import NsadError
+from nsad.workspace.access import Gate, new_passcode
+
+WORKSPACE_VARIABLE = "NSAD_WORKSPACE"
+PASSCODE_VARIABLE = "NSAD_PASSCODE"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    chosen_passcode: str = ""  # if given, it is asked for even on this computer
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        path = Path(os.environ.get(WORKSPACE_VARIABLE) or "~/.nsad").expanduser().absolute()
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise NsadError(f"Cannot keep projects in {path}: {error.strerror}.") from error
+        return cls(path, os.environ.get(PASSCODE_VARIABLE, "").strip())
+
+    def folder_of(self, visitor: str | None) -> Path:
+        """None is the person at this computer, whose projects no visitor sees."""
+        return self.path / "projects" if visitor is None else self.path / "visitors" / visitor
+
+    @cache  # noqa: B019 - one gate for the life of the server, as it counts wrong guesses
+    def gate(self) -> Gate:
+        passcode = self.chosen_passcode or self._kept("passcode.txt", new_passcode)
+        print(f"Visitors need this passcode: {passcode}", flush=True)
+        return Gate(passcode, self._kept("key.txt", secrets.token_hex))
+
+    def _kept(self, name: str, make: Callable[[], str]) -> str:
+        """A secret that outlives a restart, so that a room stays signed in."""
+        file = self.path / name
+        file.touch(mode=0o600)
+        if not file.read_text(encoding="utf-8-sig").strip():
+            file.write_text(make() + "\n")
+        return file.read_text(encoding="utf-8-sig").strip()

@@ -1,0 +1,119 @@
+"""The threshold, the queue, verdicts, downloads and next month's log."""
+
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from nsad.evaluation.samples import SAMPLES
+from nsad.log.reading import Upload, read_log
+
+SAMPLE = SAMPLES["purchasing"]
+LABELS = pd.read_csv(SAMPLE.labels_path)
+
+
+def test_the_threshold_moves_and_a_selection_in_the_histogram_lists_its_cases(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    user.page.get_by_role("slider").press("Home")
+    expect(user.metric("Flagged now")).not_to_have_text(str(flagged))
+    assert user.number("Flagged now") > flagged
+    user.click("Back to nsad's threshold")
+    expect(user.metric("Flagged now")).to_have_text(str(flagged))
+    user.choose("Or set it by a heuristic", "elbow")
+    user.click("Back to nsad's threshold")
+
+    area = user.page.locator(".js-plotly-plot .nsewdrag").first.bounding_box()
+    middle = area["y"] + area["height"] / 2
+    user.page.mouse.move(area["x"] + area["width"] * 0.6, middle)
+    user.page.mouse.down()
+    user.page.mouse.move(area["x"] + area["width"] - 1, middle, steps=8)
+    user.page.mouse.up()
+    selected = re.search(r"\d+", user.page.get_by_text("Selected: ").inner_text())[0]
+    assert 0 < int(selected) <= flagged
+    user.click(f"Review {selected} case")
+    user.sees(re.compile(rf"^{selected} cases?, {selected} to judge"))
+
+
+def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    user.go("Review")
+    title = user.part("case").locator(".title")
+    first = title.inner_text().removeprefix("Case ")
+    expect(user.part("case").locator(".deviation").first).to_be_visible()
+    user.type("Comment", "Paid without a check", user.part("case"))
+    user.click("Anomaly", user.part("case"))
+    user.sees(f"{flagged} cases, {flagged - 1} to judge")
+    user.click("Next", user.part("case"))
+    expect(user.part("row-1").locator(".nsad-open")).to_be_visible()
+    user.part("row-0").click()
+    expect(title).to_have_text(f"Case {first}")
+
+    user.tab("By cause")
+    size = int(user.part("row-cause-0").locator("b").inner_text().split()[0])
+    user.part("row-cause-0").click()
+    user.sees(re.compile(rf"^{size} cases, \d+ to judge"))
+    user.click("Judge all")
+    user.click("All unsure")
+    user.sees(f"{size} cases, 0 to judge")
+    user.click("Undo")
+    expect(user.page.get_by_text("? Unsure")).to_have_count(0)
+
+    user.tab("Download")
+    for table in (
+        pd.read_csv(io.BytesIO(user.download("CSV"))),
+        pd.read_excel(io.BytesIO(user.download("Excel"))),
+    ):
+        judged = table.dropna(subset="verdict")[["case", "verdict", "comment"]]
+        assert judged.to_numpy().tolist() == [[first, "anomaly", "Paid without a check"]]
+    exported = read_log(Upload("flags.xes", user.download("XES with flags")))
+    assert (
+        exported.events.groupby("case")["case:nsad:flagged"]
+        .first()
+        .astype(str)
+        .str.lower()
+        .eq("true")
+        .sum()
+        == flagged
+    )
+
+
+def test_a_legitimate_verdict_suggests_its_rule_and_survives_retraining(analyst):
+    user = analyst
+    case = LABELS.query("path == 'Returned goods' and kind == 'normal'")["case"].iloc[0]
+    user.go("Review")
+    user.click("Legitimate", user.open_case(case))
+    expect(user.part("suggestion")).to_contain_text("Return goods")
+    user.tick(user.part("suggestion"))
+    user.fine_tune()
+    user.go("Review")
+    expect(user.open_case(case)).to_contain_text("Not flagged")
+    expect(user.part("case")).to_contain_text("✓ Legitimate")
+
+
+def test_next_months_log_has_new_recurring_and_resolved_findings(analyst):
+    user = analyst
+    events = pd.read_csv(SAMPLE.log_path)
+    ordinary = LABELS[LABELS["path"].isna()].groupby("kind")["case"]
+    (kept, mended), (normal, spoiled) = (
+        ordinary.get_group("insert")[:2],
+        ordinary.get_group("normal")[:2],
+    )
+    later = pd.concat(
+        [
+            events[events["case"] == kept],
+            events[events["case"] == normal].assign(case=mended),
+            events[events["case"] == spoiled].replace("Check budget", "Call the minister"),
+        ]
+    )
+    user.go("Review")
+    for case in (kept, mended):
+        user.click("Anomaly", user.open_case(case))
+    user.go("Next month")
+    user.upload("february.csv", later.to_csv(index=False).encode())
+    user.click("Score this log")
+    counts = [user.number(label) for label in ("New", "Recurring", "Resolved", "With a verdict")]
+    assert counts == [1, 1, 1, 1]
+    user.click("Review this log")
+    user.sees("2 cases, 1 to judge")
+    expect(user.open_case(spoiled).locator(".strong")).to_contain_text("Call the minister")
