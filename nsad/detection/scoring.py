@@ -1,0 +1,120 @@
+"""Scoring a log with a pretrained model and, where it applies, its fine-tuned copy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nsad.declare.checking import Verdicts, check
+from nsad.declare.rule import Rule
+from nsad.detection.assessment import Assessor, first_largest
+from nsad.detection.excuses import Excuse
+from nsad.detection.findings import Findings
+from nsad.log.boundaries import Cuts, export_cuts
+from nsad.log.eventlog import EventLog, Traces
+from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.encoding import Booleans, Floats, Vocabulary, event_rows, flows_of
+from nsad.neural.training import batches_of
+from nsad.progress import OnProgress, Progress
+
+ROWS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    vocabulary: Vocabulary
+    autoencoder: Autoencoder
+    threshold: float
+    normal_traces: list[list[str]]  # commonest first
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    rules: tuple[Rule, ...]
+    autoencoder: Autoencoder
+    threshold: float
+    excuses: tuple[Excuse, ...]  # one for each rule, if the autoencoder is selective
+    approved_traces: list[list[str]]
+    satisfiability: dict[str, float]  # by rule
+
+
+def find(
+    log: EventLog, model: Model, tuning: Tuning | None, threshold: float, on_progress: OnProgress
+) -> Findings:
+    cuts = export_cuts(log)
+    cases = model.vocabulary.encode(log, cuts.already_begun, cuts.still_running)
+    verdicts = check(log, tuning.rules if tuning else ())
+    violated = _violations(verdicts, cuts)
+    base = tuning if tuning and not tuning.autoencoder.selective else model
+    errors = measure(base.autoencoder, cases, on_progress)
+    if base.autoencoder.selective:
+        errors[:, 1:][(cases.values >= model.vocabulary.sizes)[:, 1:]] = (
+            0  # new staff are no anomaly
+        )
+    if tuning and tuning.excuses:
+        _excuse(
+            errors, cases, log, model, tuning, (verdicts.fulfilled | verdicts.violated) & ~violated
+        )
+    pool = base.autoencoder.pool
+
+    normal = model.normal_traces + (tuning.approved_traces if tuning else [])
+    assessor = Assessor(log, cuts, normal)
+    assessor.explain_flow(np.maximum(first_largest(Traces(errors[:, 0], cases.offsets)) - 1, 0))
+    is_event = event_rows(cases)
+    if model.vocabulary.attributes:
+        flow, values = pool(errors[:, :1], cases.offsets), pool(errors[:, 1:], cases.offsets)
+        sound = (values > flow) & ~(assessor.deviates & (flow > threshold / 3))
+        assessor.explain_values(errors[is_event, 1:], model.vocabulary.attributes, sound)
+    assessor.flag_unknown(model.vocabulary.activities)
+    if violated.any():
+        assessor.flag_violations(verdicts, violated)
+
+    # A marker's error, such as a missing end, is shown at the event beside it.
+    event_starts = np.flatnonzero(is_event)
+    event_starts[log.traces.offsets[:-1]] -= 1
+    event_errors = pool(errors, np.append(event_starts, len(errors)))
+    return Findings(assessor.table(pool(errors, cases.offsets)), event_errors, normal, threshold)
+
+
+def measure(autoencoder: Autoencoder, cases: Traces, on_progress: OnProgress) -> Floats:
+    batches = batches_of(np.arange(len(cases)), cases.lengths, ROWS_AT_ONCE)
+    errors = []
+    for done, batch in enumerate(batches, start=1):
+        errors.append(autoencoder.errors(cases.take(batch)))
+        on_progress(Progress("Scoring", done, len(batches)))
+    return np.concatenate(errors)
+
+
+def _violations(verdicts: Verdicts, cuts: Cuts) -> Booleans:
+    """By rule and case, the violations that events outside the export could not have mended."""
+    violated = verdicts.violated & ~(verdicts.at_end & cuts.still_running)
+    log = verdicts.log
+    for row, rule in zip(violated, verdicts.rules, strict=True):
+        automaton = rule.automaton
+        symbols = np.array([rule.symbol(name) for name in log.activities])
+        for case in np.flatnonzero(row & cuts.already_begun):
+            states = np.arange(len(automaton))  # whatever happened before
+            for symbol in symbols[log.traces[case]]:
+                states = automaton.transitions[states, symbol]
+            hopeful = ~automaton.doomed if cuts.still_running[case] else automaton.accepting
+            row[case] = not hopeful[states].any()
+    return violated
+
+
+def _excuse(
+    errors: Floats, cases: Traces, log: EventLog, model: Model, tuning: Tuning, fulfilled: Booleans
+) -> None:
+    """Rescore the cases that show an approved behaviour. All others keep their errors exactly."""
+    approved = np.zeros(len(log), bool)
+    rows = np.flatnonzero(event_rows(cases))
+    for excuse, fulfils in zip(tuning.excuses, fulfilled, strict=True):
+        shown = fulfils & excuse.shown_by(log)
+        approved |= shown
+        for column, attribute in enumerate(model.vocabulary.attributes, start=1):
+            errors[
+                rows[excuse.approved_values(log, attribute) & shown[log.traces.owners]], column
+            ] = 0
+    if approved.any():
+        indices = np.flatnonzero(approved)
+        errors[cases.events_of(indices), :1] = tuning.autoencoder.errors(
+            flows_of(cases.take(indices))
+        )

@@ -1,0 +1,95 @@
+"""A log's names as the integer codes that the autoencoders read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from nsad.errors import NsadError
+from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Traces
+
+Booleans = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+
+# Every encoded case stands between two marker rows: EDGE where it really starts or ends, OPEN
+# where more may have happened out of sight. BLANK is an attribute without a value.
+EDGE, OPEN, BLANK, FIRST_NAME = 0, 1, 2, 3
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names seen in training for each encoded column, the activity first."""
+
+    names: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, log: EventLog, columns: Sequence[str]) -> "Vocabulary":
+        return cls({column: sorted(_factorize(log, column)[1]) for column in columns})
+
+    @property
+    def sizes(self) -> list[int]:
+        return [FIRST_NAME + len(names) for names in self.names.values()]
+
+    @property
+    def activities(self) -> list[str]:
+        return self.names[ACTIVITY]
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(self.names)[1:]
+
+    def activity_code(self, activity: str) -> int:
+        if activity not in self.activities:
+            raise NsadError(f"The model never saw '{activity}'. Train a new model on this log.")
+        return FIRST_NAME + self.activities.index(activity)
+
+    def encode(
+        self, log: EventLog, open_start: Booleans | bool = False, open_end: Booleans | bool = False
+    ) -> Traces:
+        """Rows of codes, markers included. Unseen names get codes from `sizes` upwards."""
+        offsets = log.traces.offsets + 2 * np.arange(len(log) + 1)
+        cases = Traces(np.full((offsets[-1], len(self.names)), EDGE, np.int32), offsets)
+        cases.values[offsets[:-1]] = np.where(open_start, OPEN, EDGE).reshape(-1, 1)
+        cases.values[offsets[1:] - 1] = np.where(open_end, OPEN, EDGE).reshape(-1, 1)
+        is_event = event_rows(cases)
+        for index, (column, known) in enumerate(self.names.items()):
+            codes, names = _factorize(log, column)
+            recoded = pd.Index(known).append(names).unique().get_indexer(names) + FIRST_NAME
+            cases.values[is_event, index] = np.append(recoded, BLANK)[codes]
+        return cases
+
+
+def event_rows(cases: Traces) -> Booleans:
+    """Which rows are events and not markers."""
+    is_event = np.ones(len(cases.values), bool)
+    is_event[cases.offsets[:-1]] = is_event[cases.offsets[1:] - 1] = False
+    return is_event
+
+
+def row_positions(cases: Traces) -> Integers:
+    """Each row's place in its case: 0 for the start marker, so events count from one."""
+    return np.arange(len(cases.values)) - cases.offsets[cases.owners]
+
+
+def flows_of(cases: Traces) -> Traces:
+    """The cases without their attributes."""
+    return Traces(cases.values[:, :1], cases.offsets)
+
+
+def join(*parts: Traces) -> Traces:
+    return Traces.from_lengths(
+        np.concatenate([part.values for part in parts]),
+        np.concatenate([part.lengths for part in parts]),
+    )
+
+
+def _factorize(log: EventLog, column: str) -> tuple[Integers, pd.Index]:
+    if column not in log.events:
+        raise NsadError(
+            f"The model needs the column '{column}', and the log has only: "
+            f"{', '.join(map(str, log.events.columns))}."
+        )
+    codes, names = pd.factorize(log.events[column])
+    return codes, pd.Index(names).astype(str)

@@ -1,0 +1,78 @@
+"""The one training loop."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nsad.log.eventlog import Integers
+from nsad.progress import OnProgress, Progress
+
+
+@dataclass(frozen=True)
+class Loss:
+    value: Tensor
+    satisfiability: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Course:
+    """A run of training. Each loss is computed only after the step before it was taken."""
+
+    steps: int
+    peak_rate: float
+    losses: Iterator[Loss]
+
+
+def train(model: nn.Module, course: Course, stage: str, on_progress: OnProgress) -> None:
+    optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), fused=True)
+    for step, loss in zip(range(course.steps), course.losses, strict=False):
+        done = step / course.steps
+        warm_up, cool_down = 0.1 + done / 0.08, (1 - done) / 0.6
+        optimiser.param_groups[0]["lr"] = course.peak_rate * min(warm_up, 1, cool_down)
+        loss.value.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        on_progress(Progress(stage, step + 1, course.steps, loss.value.item(), loss.satisfiability))
+
+
+def torch_generator(rng: np.random.Generator) -> torch.Generator:
+    return torch.Generator().manual_seed(int(rng.integers(2**62)))
+
+
+def initialise(model: nn.Module, rng: np.random.Generator) -> None:
+    """Draw all weights from `rng`. Torch's own defaults read a seed that all threads share."""
+    generator = torch_generator(rng)
+    for module in model.modules():
+        for weights in module.parameters(recurse=False):
+            if isinstance(module, nn.Embedding):
+                nn.init.normal_(weights, generator=generator)
+            else:
+                bound = weights.shape[-1] ** -0.5 if weights.ndim > 1 else 0
+                nn.init.uniform_(weights, -bound, bound, generator=generator)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """These networks are too small to gain from more, and stall when cores are shared."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def batches_of(order: Integers, lengths: Integers, rows: int) -> list[Integers]:
+    """Cut `order` into runs of cases with about `rows` rows each."""
+    batch_of_case = (np.cumsum(lengths[order]) - 1) // rows
+    return np.split(order, np.flatnonzero(np.diff(batch_of_case)) + 1)
+
+
+def draw(population: int, count: int, rng: np.random.Generator) -> Integers:
+    """Indices in random order, each as often as any other."""
+    return rng.permutation(np.resize(rng.permutation(population), count))
