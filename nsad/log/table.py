@@ -51,8 +51,14 @@ def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
         text = column.cast(pa.large_string())
     except pa.ArrowException:  # lists, records and raw bytes
         values = [None if value is None else str(value) for value in column.to_pylist()]
-        text = pa.array(values, pa.large_string())
-    text = pc.utf8_trim_whitespace(text)
+        text = pa.chunked_array([values], pa.large_string())
+    return pa.chunked_array(map(_trimmed, text.chunks), text.type)
+
+
+def _trimmed(text: pa.Array) -> pa.Array:
+    """Text that is tidy already is not copied: it may be most of a very large file."""
+    trimmed = pc.utf8_trim_whitespace(text)
+    text = text if trimmed.equals(text) else trimmed
     blank = pc.equal(text, "")
     return pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
 
