@@ -76,7 +76,7 @@ def fingerprints(log: EventLog) -> pd.Series:
     Verdicts are stored under it, so it must never come to depend on the rest of the file.
     """
     traces = log.traces
-    events = log.events.filter([ACTIVITY, RESOURCE]).astype("category")
+    events = log.events.reindex(columns=[ACTIVITY, RESOURCE]).astype("category")
     events["position"] = np.arange(len(events)) - traces.offsets[traces.owners]
     if TIMESTAMP in log.events:
         events[TIMESTAMP] = log.events[TIMESTAMP].array.as_unit("s").asi8

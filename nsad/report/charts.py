@@ -12,7 +12,7 @@ BINS = 60
 # Hatching tells the two apart without colour.
 _MARKERS = {
     "Not flagged": {"color": "#4c8bd4"},
-    "Flagged": {"color": "#e8772e", "pattern": {"shape": "/"}, "opacity": 0.85},
+    "Flagged": {"color": "#e8772e", "pattern": {"shape": "/", "fillmode": "overlay"}},
 }
 
 
