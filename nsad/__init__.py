@@ -1,0 +1,33 @@
+"""Finds anomalous cases in process event logs, and learns which rare ones are legitimate."""
+
+from typing import TYPE_CHECKING, Any
+
+from nsad.errors import NsadError
+
+if TYPE_CHECKING:
+    from nsad.api import check, detect, load_model, mine, read_log, save_model, score, train
+
+__all__ = [
+    "NsadError",
+    "check",
+    "detect",
+    "load_model",
+    "mine",
+    "read_log",
+    "save_model",
+    "score",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # pandas takes longer to import than `nsad --help` may take in all.
+    if name not in __all__:
+        raise AttributeError(f"module 'nsad' has no attribute '{name}'")
+    from nsad import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from nsad.cli import main
+
+main(prog_name="nsad")

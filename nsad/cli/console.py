@@ -1,0 +1,59 @@
+"""What the commands tell the user. It all goes to stderr, since results go to files."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import nsad
+from nsad.cli.options import flag_for
+from nsad.errors import NsadError
+from nsad.log.options import ChoiceNeeded
+from nsad.progress import OnProgress, Progress
+
+if TYPE_CHECKING:
+    from nsad.log.eventlog import EventLog
+
+
+class PlainErrors(click.Group):
+    """Turns bad input into one message and exit status 1."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except ChoiceNeeded as error:
+            raise click.ClickException(f"{error} Use {flag_for(error.option)}.") from error
+        except NsadError as error:
+            raise click.ClickException(str(error)) from error
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def read_and_report(source: str, reading: dict[str, Any]) -> "EventLog":
+    log = nsad.read_log(source, **reading)
+    say("\n".join(log.notes))
+    return log
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnProgress]:
+    """One bar that starts anew with each stage. It shows only on a terminal."""
+    from tqdm import tqdm
+
+    with closing(tqdm(leave=False, disable=None, unit=" steps")) as bar:
+        stage = None
+
+        def show(progress: Progress) -> None:
+            nonlocal stage
+            if progress.stage != stage:
+                stage = progress.stage
+                bar.set_description(stage, refresh=False)
+                bar.reset(progress.total)
+            if progress.loss is not None:
+                bar.set_postfix(loss=f"{progress.loss:.3f}", refresh=False)
+            bar.update(progress.done - bar.n)
+
+        yield show
