@@ -160,12 +160,12 @@ def stop_early(case: Case, source: Source) -> Deviation:
     return (case[:length], [length]) if length > 0 else None
 
 
-def twice(*activities: str) -> Anomaly:
-    """Rework of one of the named steps, such as a payment."""
+def twice(activity: str) -> Anomaly:
+    """Rework of one named step, such as a payment."""
 
     def repeat(case: Case, source: Source) -> Deviation:
         for at, event in enumerate(case):
-            if event.activity in activities:
+            if event.activity == activity:
                 return case[: at + 1] + case[at:], [at + 1]
         return None
 

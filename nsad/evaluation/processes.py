@@ -16,26 +16,26 @@ def purchasing() -> Process:
         (93, sequence(order, delivery, payment)),
         (7, sequence("Create requisition", "Check budget", "Reject requisition", "Close order")),
     )
-    emergency = sequence("Create requisition", "Emergency order", "Send order", goods)
-    board = sequence(request, "Refer to board", "Record board approval", "Send order")
-    refund = sequence("Return goods", "Receive credit note", "Close order")
+    emergency = sequence("Create requisition", "Emergency order", "Check budget", "Send order")
+    board = sequence("Refer to board", "Approve order", "Record board approval")
+    refund = sequence("Return goods", "Match invoice", "Receive credit note")
     rare_paths = (
         RarePath(
             "Emergency order",
             8,
-            sequence(emergency, "Approve order", "Receive invoice", payment),
+            sequence(emergency, delivery, "Approve order", payment),
             Rule("Response", ("Emergency order", "Approve order")),
         ),
         RarePath(
             "Board approval",
             6,
-            sequence(board, delivery, payment),
+            sequence(request, board, "Send order", delivery, payment),
             Rule("Response", ("Refer to board", "Record board approval")),
         ),
         RarePath(
             "Returned goods",
             5,
-            sequence(order, "Receive invoice", goods, refund),
+            sequence(order, delivery, refund, "Pay invoice", "Close order"),
             Rule("Response", ("Return goods", "Receive credit note")),
         ),
     )
@@ -64,6 +64,7 @@ def hospital() -> Process:
     care = choice((55, "Prescribe medication"), (30, stay), (15, sequence(surgery, stay)))
     leaving = sequence("Discharge patient", "Send bill")
     isolation = sequence(arrival, "Isolate patient", diagnosis, stay, "Discharge patient")
+    transfer = sequence("Request transfer", "Prescribe medication", "Discharge patient")
     rare_paths = (
         RarePath(
             "Resuscitation",
@@ -80,7 +81,7 @@ def hospital() -> Process:
         RarePath(
             "Transfer",
             4,
-            sequence(arrival, diagnosis, "Request transfer", "Hand over patient", "Send bill"),
+            sequence(arrival, diagnosis, transfer, "Hand over patient", "Send bill"),
             Rule("Precedence", ("Request transfer", "Hand over patient")),
         ),
     )
@@ -106,6 +107,7 @@ def paper_writing() -> Process:
     study = sequence("Experiment", choice((1, "Evaluate"), (1, "Conduct Study")), "Conclude")
     review = sequence("Submit", "Review", maybe(0.33, "Minor Revision", "Revise", "Resubmit"))
     ordinary = sequence(plan, study, review, "Final Decision")
+    appeal = sequence("Appeal", "Review", "Decide Appeal")
     rare_paths = (
         RarePath(
             "Method paper",
@@ -122,7 +124,7 @@ def paper_writing() -> Process:
         RarePath(
             "Appeal",
             5,
-            sequence(ordinary, "Appeal", "Decide Appeal"),
+            sequence(plan, study, "Submit", "Review", appeal, "Final Decision"),
             Rule("Response", ("Appeal", "Decide Appeal")),
         ),
     )

@@ -26,7 +26,7 @@ class Sample:
     title: str
     story: str
     process: Process
-    never_twice: tuple[str, ...]  # on each rare path, one anomalous case repeats such a step
+    never_twice: str  # on each rare path, one anomalous case repeats this step
     foreign_steps: tuple[str, ...]  # what is inserted where it has no business
 
     @property
@@ -54,7 +54,7 @@ class Sample:
         injector = Injector(log, seed, self.process.traces, foreign_steps=self.foreign_steps)
         for name in rare:
             chosen = rng.choice(paths.index[paths == name], ANOMALIES_PER_RARE_PATH, replace=False)
-            injector.plant(chosen[:1], {"rework": twice(*self.never_twice)})
+            injector.plant(chosen[:1], {"rework": twice(self.never_twice)})
             injector.plant(chosen[1:])
         remaining = round(ANOMALY_SHARE * cases) - ANOMALIES_PER_RARE_PATH * len(rare)
         injector.plant(rng.choice(paths.index[paths == ""], remaining, replace=False))
@@ -70,10 +70,10 @@ SAMPLES = {
             "Purchasing",
             "A simulated year of purchase orders, from requisition to payment. Three rare paths "
             "are allowed: in an emergency the goods come first and the approval follows, large "
-            "purchases go to the board instead of a manager, and damaged goods are returned for "
+            "purchases also go before the board, and damaged goods are returned for "
             "a credit note. Other orders skip a check, take steps out of turn or are paid twice.",
             processes.purchasing(),
-            ("Pay invoice", "Receive credit note"),
+            "Pay invoice",
             ("Change bank details", "Override price", "Split order", "Edit delivery address"),
         ),
         Sample(
@@ -84,7 +84,7 @@ SAMPLES = {
             "patient is isolated and the room disinfected, and a few patients are transferred to "
             "another hospital. Other visits miss a step, have the wrong staff or are billed twice.",
             processes.hospital(),
-            ("Send bill",),
+            "Send bill",
             ("Edit record", "Change insurer", "Cancel test", "Withdraw narcotics"),
         ),
         Sample(
@@ -95,7 +95,7 @@ SAMPLES = {
             "report is reviewed before its experiment, and a few authors appeal. Other papers "
             "skip a step, take steps out of turn or are submitted twice.",
             processes.paper_writing(),
-            ("Submit",),
+            "Submit",
             ("Change Authors", "Replace Data", "Contact Reviewer", "Edit Results"),
         ),
     )
@@ -113,7 +113,8 @@ These logs are **simulated**: no real people or organisations stand behind them.
 | `NAME.labels.csv` | each case's `kind` of anomaly (or `normal`), `positions` and rare `path` |
 | `NAME.decl` | the rules that approve the rare paths |
 
-Labels are for measuring only. The detector never reads them.
+Labels are for measuring only. The detector never reads them. The rare paths are shaped to look
+like mistakes until they are approved, so these logs show the product and are no benchmark.
 """
 
 
