@@ -12,6 +12,10 @@ with page(steps.RESULTS) as visit:
     run = require_run(project)
     note_if_stale(project, run)
     after = scored_outcome(project, run)
+    st.write(
+        f"**{text.share(after.flagged.mean())} of the {text.count(len(after.log))} are flagged.** "
+        "Each case has an *error*: how badly it fits the way your process normally runs."
+    )
     headline = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     chart, controls = st.columns([7, 3], gap="large")
     with controls:
@@ -21,8 +25,7 @@ with page(steps.RESULTS) as visit:
     outcomes = {"Before": before, "After": after} if before else {"All cases": after}
 
     with headline:
-        share = f"{text.share(after.flagged.mean())} of {text.count(len(after.log))}"
-        st.metric("Flagged now", f"{after.flagged.sum():,}", help=share, width="content")
+        st.metric("Flagged now", f"{after.flagged.sum():,}", width="content")
         if before:
             changes = flag_changes(before.findings, after.findings)
             st.metric("Flagged before", f"{before.flagged.sum():,}", width="content")

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from nsad.ui import review_queue, steps
+from nsad.ui.alignment import alignment
 from nsad.ui.case_list import take_selection
 from nsad.ui.case_view import case_view
 from nsad.ui.downloads import downloads
@@ -23,7 +24,12 @@ with page(steps.REVIEW) as visit:
         names = {id: f"{number}. {entries[id].name}" for number, id in enumerate(entries, 1)}
         entry = entries[
             st.selectbox(
-                "Log", names, format_func=names.get, key=log_key, persist_state="session", width=400
+                "Log",
+                names,
+                format_func=names.__getitem__,
+                key=log_key,
+                persist_state="session",
+                width=400,
             )
         ]
     desk_key = f"desk-{project.id}-{entry.id}"
@@ -51,6 +57,7 @@ with page(steps.REVIEW) as visit:
                     following = outcome.next_case(queue, desk.case, verdicts)
                     go_next = None if following is None else lambda: desk.open(following)
                     case_view(project, outcome, desk.case, verdicts, go_next)
+                    alignment(outcome, desk.case, run.recipe.settings.attributes)
     if by_cause.open:
         with by_cause:
             review_queue.causes(desk, outcome, verdicts)

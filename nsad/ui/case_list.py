@@ -33,7 +33,7 @@ def case_list(
         (
             text.unbroken(outcome.log.case_ids[case]),
             flag_badge(outcome, case),
-            text.error(outcome.scores[case]),
+            text.error(outcome.scores[case], outcome.threshold),
             why,
         )
         for case, why in zip(shown, reasons, strict=True)

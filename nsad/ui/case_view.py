@@ -1,16 +1,12 @@
-"""One case: why it is flagged, its steps beside the nearest normal case, and the verdict."""
+"""One case: why it is flagged, and the analyst's verdict on it."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 import streamlit as st
-from markupsafe import Markup
 
 from nsad.declare.grouping import suggest_rule
-from nsad.detection.comparison import Step, compare_with_normal
-from nsad.log.eventlog import RESOURCE, TIMESTAMP
 from nsad.report.review import JUDGEMENTS, Verdict
 from nsad.ui import text
 from nsad.ui.actions import action
@@ -20,7 +16,6 @@ from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.verdicts import Ledger
 
-_STEPS_A_PAGE = 200
 _VERDICT_BADGES: dict[str, tuple[str, text.Tone]] = {
     "anomaly": ("✕ Anomaly", "bad"),
     "legitimate": ("✓ Legitimate", "good"),
@@ -43,12 +38,11 @@ def case_view(
 ) -> None:
     row = outcome.findings.cases.iloc[case]
     verdict = verdicts.get(row["case"])
+    error, threshold = (text.error(x, outcome.threshold) for x in (row["score"], outcome.threshold))
     text.show(
         text.line(f"Case {row['case']}", "title"),
         flag_badge(outcome, case),
-        text.badge(
-            f"Error {text.error(row['score'])}, threshold {text.error(outcome.findings.threshold)}"
-        ),
+        text.badge(f"Error {error}, threshold {threshold}"),
         text.badge(f"Cut by the export: {row['cut']}", "info") if row["cut"] else "",
         verdict_badge(verdict),
         text.line(row["reason"] if row["flagged"] else "", "strong"),
@@ -56,7 +50,6 @@ def case_view(
     _verdict_form(Ledger(project.database), outcome, case, verdict, go_next)
     if verdict and verdict.judgement == "legitimate":
         suggestion(project, _suggest_rule(outcome.log, case))
-    _steps(outcome, case)
 
 
 def _verdict_form(
@@ -94,53 +87,6 @@ def _verdict_form(
         key=key,
         placeholder="Comment, saved with the verdict",
         label_visibility="collapsed",
-        on_change=action(record, verdict.judgement) if verdict else None,
+        on_change=action(lambda: ledger.amend(outcome.log, case, st.session_state[key])),
         persist_state="session",
     )
-
-
-def _steps(outcome: Outcome, case: int) -> None:
-    lined_up = compare_with_normal(outcome.log, outcome.findings, case)
-    events = outcome.log.take(np.array([case])).events.filter([TIMESTAMP, RESOURCE])
-    errors = outcome.event_errors(case)
-    largest = max(errors.max(), abs(outcome.findings.threshold)) or 1
-    finding = outcome.findings.cases.iloc[case]
-    blamed = finding["position"] if finding["flagged"] else None
-
-    def row(step: Step) -> list[object]:
-        if step.position is None:
-            return ["", _marked("− missing"), step.expected, *[""] * (len(events.columns) + 1)]
-        observed: str | None = step.observed
-        if step.observed != step.expected:
-            observed = _marked(f"{'+' if step.expected is None else '≠'} {step.observed}")
-        elif step.position == blamed and finding["kind"] != "missing":
-            observed = _marked(f"⚑ {step.observed}")
-        error = max(errors[step.position - 1], 0)
-        details = map(_cell, events.iloc[step.position - 1])
-        return [
-            step.position,
-            observed,
-            step.expected or "",
-            *details,
-            text.bar(error / largest, text.error(error)),
-        ]
-
-    if len(lined_up) > _STEPS_A_PAGE:
-        pages = -(-len(lined_up) // _STEPS_A_PAGE)
-        at = next((i for i, step in enumerate(lined_up) if blamed and step.position == blamed), 0)
-        number = st.pagination(pages, default=at // _STEPS_A_PAGE + 1, key=f"steps-{case}")
-        lined_up = lined_up[(number - 1) * _STEPS_A_PAGE : number * _STEPS_A_PAGE]
-    names = {TIMESTAMP: "Time", RESOURCE: "Resource"}
-    header = ["#", "This case", "Nearest normal case", *map(names.__getitem__, events), "Error"]
-    text.show(text.table(header, map(row, lined_up)))
-    st.caption("\\+ extra here · − missing here · ≠ another step · ⚑ the step that is flagged")
-
-
-def _marked(label: str) -> Markup:
-    return Markup('<span class="deviation">{}</span>').format(label)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, pd.Timestamp):
-        return text.unbroken(f"{value:%Y-%m-%d %H:%M}", value)
-    return "" if pd.isna(value) else str(value)

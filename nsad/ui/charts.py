@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -33,8 +34,8 @@ def loss_curve(history: Sequence[Progress]) -> go.Figure:
 def support_and_confidence(rules: pd.DataFrame, ticked: pd.Series) -> go.Figure:
     """Rules that share a spot are one marker, which keeps the chart light on any log."""
     figure = go.Figure()
-    kinds = (("Rules", ~ticked, _BLUE, "circle"), ("Ticked", ticked, _ORANGE, "diamond"))
-    for name, members, colour, symbol in kinds:
+    kinds = (("Rules", ~ticked, _BLUE, "circle", 5), ("Ticked", ticked, _ORANGE, "diamond", 14))
+    for name, members, colour, symbol, size in kinds:
         spots = rules.loc[members, ["support", "confidence"]].round({"support": 3, "confidence": 2})
         counts = spots.value_counts().reset_index()
         figure.add_scatter(
@@ -43,7 +44,7 @@ def support_and_confidence(rules: pd.DataFrame, ticked: pd.Series) -> go.Figure:
             text=counts["count"],
             name=name,
             mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": 7 + counts["count"] ** 0.4},
+            marker={"color": colour, "symbol": symbol, "size": size + np.log(counts["count"])},
             hovertemplate="%{text} rules: support %{x}, confidence %{y}<extra></extra>",
         )
     return figure.update_layout(

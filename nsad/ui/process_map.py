@@ -65,8 +65,16 @@ def with_path(log: EventLog, cases: Integers, activities: Collection[str]) -> gr
     marked = {code for code, name in enumerate(log.activities) if name in activities}
     taken = Flow.of(log, cases)
     path = [arrow for arrow in taken.counts if marked.intersection(arrow)][:12]
-    arrows = dict.fromkeys([*flow.commonest(flow.main_arrows), *list(taken.counts)[:20], *path])
+    around = [*flow.commonest(flow.main_arrows), *list(taken.counts)[:_UNCLUTTERED]]
+    if len(_nodes(around)) > _UNCLUTTERED:  # the path would be lost in it
+        near = set(_nodes(path)).difference(marked)
+        around = [arrow for arrow in flow.counts if near.intersection(arrow)][: len(near) * 2]
+    arrows = dict.fromkeys([*around, *path])
     return _draw(flow, list(arrows), {arrow: taken.counts[arrow] for arrow in path}, marked)
+
+
+def _nodes(arrows: list[Arrow]) -> list[int]:
+    return list(dict.fromkeys(code for arrow in arrows for code in arrow))
 
 
 def _count_arrows(traces: Traces) -> dict[Arrow, int]:
@@ -85,7 +93,7 @@ def _draw(
         | {"fillcolor": "#e8effa", "color": _INK, "fontcolor": "#1c2430"},
         edge_attr={**font, "color": _INK, "fontcolor": _INK, "arrowsize": "0.6"},
     )
-    for code in dict.fromkeys([_START, *(code for arrow in arrows for code in arrow)]):
+    for code in sorted(_nodes(arrows), key=lambda code: code != _START):
         if code in (_START, _END):
             graph.node(str(code), "Start" if code == _START else "End", shape="oval")
         else:

@@ -11,7 +11,9 @@ from nsad.workspace.jobs import Job
 from nsad.workspace.outcome import Outcome, outcome_of
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Recipe, Run
-from nsad.workspace.training import Trainer
+from nsad.workspace.training import PRETRAINING, Trainer
+
+_PLAIN_STAGES = {"Pretraining": PRETRAINING}
 
 TRAINER = Trainer()  # one for the server, shared by every visitor
 
@@ -96,8 +98,7 @@ def _await_scoring(project: Project, run: Run, entry: LogEntry) -> NoReturn:
     job = TRAINER.scoring(project, run, entry)
     if job.state in ("failed", "cancelled"):
         explain_stop(job)
-        again = {"again": True}
-        st.button("Try again", on_click=TRAINER.scoring, args=[project, run, entry], kwargs=again)
+        st.button("Try again", on_click=TRAINER.start_scoring, args=[project, run, entry])
     else:
         watch(project, job)
     st.stop()
@@ -111,6 +112,6 @@ def _bar(job: Job) -> None:
     elif job.history:
         step = job.history[-1]
         done = min(step.done / max(step.total, 1), 1)
-        st.progress(done, f"{step.stage.capitalize()}: {done:.0%}")
+        st.progress(done, f"{_PLAIN_STAGES.get(step.stage, step.stage)}: {done:.0%}")
     else:
         st.progress(0, f"{job.title}…")

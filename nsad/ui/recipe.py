@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from nsad.detection.settings import METHODS, LossWeights, Settings
+from nsad.detection.settings import MAX_ATTRIBUTES, METHODS, LossWeights, Settings
 from nsad.log.reading import attribute_candidates
 from nsad.workspace.project import Project
 from nsad.workspace.records import Recipe, Run
 
-METHOD_NAMES = {"sequence": "Sequence (recommended)", "paper": "As in the paper"}
+_METHOD_NAMES = {"sequence": "Sequence (recommended)", "paper": "As in the paper"}
 
 _attribute_candidates = lru_cache(maxsize=16)(attribute_candidates)
 
@@ -29,7 +29,7 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
             "Method",
             METHODS,
             METHODS.index(last.settings.method),
-            METHOD_NAMES.__getitem__,
+            lambda name: _METHOD_NAMES.get(name, name),
             help="The paper's dense autoencoder is kept for reference; it finds fewer anomalies.",
             **kept("method"),
         )
@@ -38,6 +38,7 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
             sorted({*_attribute_candidates(project.first_log.log), *last.settings.attributes}),
             last.settings.attributes,
             help="Activity and resource are always used.",
+            max_selections=MAX_ATTRIBUTES,
             **kept("attributes"),
         )
         seed = left.number_input(

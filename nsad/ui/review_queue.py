@@ -101,7 +101,7 @@ def heading(
             "Undo",
             on_click=action(ledger.undo, last),
             disabled=last is None,
-            help=last and f"Takes back “{last.judgement}” for {text.count(last.cases)}.",
+            help=f"Takes back “{last.judgement}” for {text.count(last.cases)}." if last else None,
         )
 
 
@@ -112,7 +112,7 @@ def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, V
     with st.container(gap=None, key="queue"):
         for slot, case in enumerate(queue[(page - 1) * _ROWS_A_PAGE :][:_ROWS_A_PAGE].tolist()):
             row = outcome.findings.cases.iloc[case]
-            reason = row["reason"] if row["flagged"] else f"Not flagged. {row['cut']}".strip()
+            reason = row["reason"] if row["flagged"] else f"Not flagged. {row['reason']}"
             with st.container(key=f"row-{slot}", gap=None):
                 text.show(
                     Markup('<b class="{}">{}</b> ').format(

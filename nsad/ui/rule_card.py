@@ -14,8 +14,8 @@ from nsad.report.review import Approval
 from nsad.ui import process_map, text
 from nsad.ui.actions import bound
 from nsad.ui.case_list import Selection, review_button
-from nsad.workspace.evidence import coverage, typical_cases
-from nsad.workspace.outcome import Mask, Outcome, scored_outcome
+from nsad.workspace.evidence import coverage, other_problems, typical_cases
+from nsad.workspace.outcome import Mask, Outcome, scored_outcome, untaught_outcome
 from nsad.workspace.project import Project
 
 _EXAMPLES = 3
@@ -29,13 +29,17 @@ class Rulebook:
     project: Project
     log: EventLog
     approvals: Mapping[Rule, Approval]
-    outcome: Outcome | None  # None until the first training ends
+    # The latest findings, and those before any tick. None until the first training ends.
+    outcome: Outcome | None
+    untaught: Outcome | None
 
     @classmethod
     def of(cls, project: Project) -> "Rulebook":
         run = project.latest_run()
         outcome = scored_outcome(project, run) if run else None
-        return cls(project, project.first_log.log, project.approvals(), outcome)
+        return cls(
+            project, project.first_log.log, project.approvals(), outcome, untaught_outcome(project)
+        )
 
     def tick_box(self, rule: Rule, place: str, label: str = "Legitimate") -> None:
         """`place` tells apart two boxes for one rule on one page."""
@@ -71,8 +75,8 @@ class Rulebook:
         if self.outcome:
             flagged = self.outcome.flagged[cases.covered].sum()
             badges.append(text.badge(f"⚑ {flagged:,} flagged now", "warn" if flagged else "plain"))
-        if cases.odd.any():
-            badges.append(text.badge(f"{cases.odd.sum():,} with other problems"))
+        if odd := self._odd(rule).sum():
+            badges.append(text.badge(f"{odd:,} with other problems"))
         if cases.violating.any():
             badges.append(text.badge(f"Broken by {text.count(cases.violating.sum())}", "bad"))
         return Markup().join(badges)
@@ -81,9 +85,9 @@ class Rulebook:
         """What a tick would do, case by case."""
         cases = coverage(self.log, rule)
         groups = {
-            "Follow the rule: no longer flagged for it": cases.covered & ~cases.odd,
-            "Follow it, but have other problems: those stay flagged": cases.odd,
-            "Break the rule: will be flagged": cases.violating,
+            "Follow the rule: a tick excuses this behaviour": cases.covered & ~self._odd(rule),
+            "Follow it, but have other problems: a tick does not excuse those": self._odd(rule),
+            "Break the rule: a tick flags them": cases.violating,
         }
         for number, (title, members) in enumerate(groups.items()):
             if members.any():
@@ -91,6 +95,8 @@ class Rulebook:
                 if self.outcome:
                     selection = Selection(title.partition(":")[0], self.outcome.entry.id, members)
                     review_button("Open these in Review", selection, f"{place}-{rule}-{number}")
+        if self.untaught is None:
+            st.caption("Which of them have other problems shows once nsad has learnt the log.")
         if not cases.covered.any():
             st.caption(
                 "The rule singles out no rare cases, so a tick only flags those that break it."
@@ -98,9 +104,15 @@ class Rulebook:
 
     def path_on_map(self, rule: Rule, activities: tuple[str, ...]) -> None:
         cases = coverage(self.log, rule)
-        typical = np.flatnonzero(cases.covered & ~cases.odd)
+        clean = cases.covered & ~self._odd(rule)
+        typical = np.flatnonzero(clean if clean.any() else cases.covered)
         st.caption("Dashed arrows are the path of these cases; solid ones are the whole log.")
         st.graphviz_chart(process_map.with_path(self.log, typical, activities), alt="Process map")
+
+    def _odd(self, rule: Rule) -> Mask:
+        return (
+            other_problems(self.untaught, rule) if self.untaught else np.zeros(len(self.log), bool)
+        )
 
     def _group(self, title: str, members: Mask, rule: Rule) -> None:
         cases = np.flatnonzero(members)

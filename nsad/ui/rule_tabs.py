@@ -13,7 +13,6 @@ from nsad.ui.actions import action
 from nsad.ui.paging import paged
 from nsad.ui.rule_card import Rulebook, rule_row
 from nsad.workspace.evidence import coverage, mined, ranked_behaviours, search_rules, typical_cases
-from nsad.workspace.outcome import untaught_outcome
 
 _SUPPORTS = sorted({0.001, 0.002, 0.005, 0.01, 0.02, 0.1, 0.2, 0.5, 1.0, DEFAULT_MAX_SUPPORT})
 _CONFIDENCES = sorted({0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0, DEFAULT_MIN_CONFIDENCE})
@@ -49,7 +48,7 @@ def behaviour_cards(book: Rulebook) -> None:
     filters = _filters()
     with cards:
         with st.spinner("Looking for rare behaviour…"):
-            found = ranked_behaviours(book.log, *filters, untaught_outcome(book.project))
+            found = ranked_behaviours(book.log, *filters, book.untaught)
         if not found:
             text.notice("Nothing in this log is both this rare and this regular.")
         for slot, behaviour in enumerate(paged(found, "cards", _CARDS_A_PAGE)):
@@ -59,9 +58,10 @@ def behaviour_cards(book: Rulebook) -> None:
 
 def _card(book: Rulebook, behaviour: Behaviour) -> None:
     rule = behaviour.rule
+    rare = (*rule.triggers, *behaviour.activities)
     example = typical_cases(book.log, behaviour.cases)[0][0]
     doubt = text.badge("Irregular: may be noise") if behaviour.regularity < _IRREGULAR else ""
-    trace = text.trace(book.log.trace(example), behaviour.activities, "For example")
+    trace = text.trace(book.log.trace(example), rare, "For example")
     rule_row(book, rule, "card", book.counts(rule) + doubt + trace)
     book.signature(rule, "card")
     ticked = sum(other in book.approvals for other in behaviour.equivalents)
@@ -81,7 +81,7 @@ def _card(book: Rulebook, behaviour: Behaviour) -> None:
     if view == "cases":
         book.cases_behind(rule, "card")
     elif view == "map":
-        book.path_on_map(rule, behaviour.activities)
+        book.path_on_map(rule, rare)
     elif view == "similar":
         st.caption("These describe much the same cases. One tick is enough.")
         for other in paged(behaviour.equivalents, f"similar-{rule}", 5):

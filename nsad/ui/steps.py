@@ -24,8 +24,12 @@ class Step:
         st.switch_page(self.script, query_params=_address())
 
     def button(self, label: str, *, primary: bool = True) -> None:
-        kind = "primary" if primary else "secondary"
-        if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
+        if st.button(
+            label,
+            type="primary" if primary else "secondary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+        ):
             self.go()
 
 

@@ -5,6 +5,7 @@ only ever goes through here, or into a table cell or a select option. `Markup.fo
 whatever it is given.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -96,9 +97,9 @@ def share(fraction: float) -> str:
     return f"{min(fraction, 0.999) if fraction < 1 else 1:.1%}".replace(".0%", "%")
 
 
-def error(value: float) -> str:
-    """Errors are near 0.001 with one method and near 10 with the other."""
-    return f"{value:.1f}" if abs(value) >= 1 or value == 0 else f"{value:.2g}"
+def error(value: float, threshold: float) -> str:
+    """To the threshold's precision: it is near 0.001 with one method and near 5 with the other."""
+    return f"{value:.{max(1, 1 - math.floor(math.log10(abs(threshold) or 1)))}f}"
 
 
 def moment(time: datetime) -> str:

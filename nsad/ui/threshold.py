@@ -38,7 +38,7 @@ def histogram(outcomes: Mapping[str, Outcome], key: str) -> None:
 
 def threshold_controls(project: Project, run: Run, outcome: Outcome) -> None:
     move = partial(project.move_threshold, run)
-    threshold = float(outcome.findings.threshold)
+    threshold = outcome.threshold
     low, high = min(outcome.scores.min(), threshold), max(outcome.scores.max(), threshold)
     step = 10 ** np.floor(np.log10((high - low or 1) / _SLIDER_STEPS))
     st.slider(

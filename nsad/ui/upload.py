@@ -60,8 +60,10 @@ def ask_for_log(key: str, confirm: str, options: ReadOptions) -> Draft | None:
 
 def _mapping(draft: Draft, table: RawTable) -> None:
     st.caption("The first rows of your file. Check that the columns below are the right ones.")
-    st.dataframe(table.frame.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
     guesses, options = draft.columns(), draft.options
+    chosen_first = dict.fromkeys([*filter(None, map(guesses.get, _ROLES)), *table.frame])
+    preview = table.frame.head(_PREVIEW_ROWS)[list(chosen_first)]
+    st.dataframe(preview, hide_index=True, placeholder="")
     places = list(st.columns(4))
     with st.expander("More ways to read the file"):
         places += [*st.columns(3), *st.columns(3)]

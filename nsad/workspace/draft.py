@@ -22,14 +22,14 @@ class Draft:
         self._log: EventLog | None = None
 
     def choose(self, option: str, value: Any) -> None:
-        changes = {option: value}
+        changes: dict[str, Any] = {"skip_bad_rows": False, option: value}
         if option == "sheet":  # another sheet has other columns
             self.options = ReadOptions()
         if option == "activity":  # or the classifier would overrule the choice
             changes["classifier"] = None
         if option in ("sheet", "encoding"):
             self._table = None
-        self.options = replace(self.options, **{"skip_bad_rows": False} | changes)
+        self.options = replace(self.options, **changes)
         self._log = None
 
     def table(self) -> RawTable:

@@ -11,11 +11,9 @@ from nsad.declare.checking import check
 from nsad.declare.grouping import Behaviour, behaviours
 from nsad.declare.mining import mine
 from nsad.declare.rule import Rule
+from nsad.detection.excuses import unexcused_cases
 from nsad.log.eventlog import EventLog, Integers
 from nsad.workspace.outcome import Mask, Outcome
-
-_ORDINARY_SHARE = 0.02
-_SHARED_BY = 0.25
 
 mined = lru_cache(maxsize=8)(mine)
 
@@ -32,34 +30,19 @@ def ranked_behaviours(
 class Coverage:
     covered: Mask
     violating: Mask
-    odd: Mask  # covered, but with a step that the other covered cases do not explain
     fulfilled: int
 
 
 @lru_cache(maxsize=64)
 def coverage(log: EventLog, rule: Rule) -> Coverage:
     verdicts = check(log, [rule])
-    covered = verdicts.covered[0]
-    return Coverage(covered, verdicts.violated[0], _odd(log, covered), verdicts.fulfilled.sum())
+    return Coverage(verdicts.covered[0], verdicts.violated[0], verdicts.fulfilled.sum())
 
 
-def _odd(log: EventLog, covered: Mask) -> Mask:
-    variants = log.traces.variants
-    traces = variants.traces
-    steps = pd.DataFrame(
-        {
-            "source": np.insert(traces.values, traces.offsets[:-1], -1),
-            "target": np.insert(traces.values, traces.offsets[1:], -1),
-            "variant": np.repeat(np.arange(len(traces)), traces.lengths + 1),
-        }
-    ).drop_duplicates()
-    steps["all"] = variants.counts[steps["variant"]]
-    steps["covered"] = np.bincount(variants.of_case, covered)[steps["variant"]]
-    seen = steps.groupby(["source", "target"])[["all", "covered"]].transform("sum")
-    odd = (seen["all"] < _ORDINARY_SHARE * len(log)) & (
-        seen["covered"] < _SHARED_BY * covered.sum()
-    )
-    return covered & np.isin(variants.of_case, steps.loc[odd, "variant"])
+@lru_cache(maxsize=64)
+def other_problems(untaught: Outcome, rule: Rule) -> Mask:
+    """The flagged cases that follow the rule, but have a step that a tick would not excuse."""
+    return untaught.flagged & unexcused_cases(untaught.log, rule, untaught.flagged)
 
 
 def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:

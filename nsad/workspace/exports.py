@@ -34,15 +34,15 @@ class Export:
         project, recipe, entry = self.project, self.run.recipe, self.outcome.entry
         # A name or reason is often written after fine-tuning.
         signed = project.approvals()
-        start = project.pretrained_run(recipe)
-        compared = start and recipe.rules and entry.id == project.first_log.id
+        compared = recipe.rules and entry.id == project.first_log.id
+        start = project.pretrained_run(recipe) if compared else None
         return html_report(
             f"{project.name}: {entry.name}" if entry.name != project.name else entry.name,
             self.outcome.log,
             self.outcome.findings,
             recipe.settings,
             approvals=[signed.get(approval.rule, approval) for approval in recipe.approvals],
-            before=outcome_before(project, self.run, start).findings if compared else None,
+            before=outcome_before(project, self.run, start).findings if start else None,
             verdicts=self._verdicts(),
             satisfiability=self.run.satisfiability,
             weights=recipe.weights,

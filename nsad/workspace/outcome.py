@@ -29,6 +29,10 @@ class Outcome:
     def log(self) -> EventLog:
         return self.entry.log
 
+    @property
+    def threshold(self) -> float:
+        return float(self.findings.threshold)
+
     @cached_property
     def flagged(self) -> Mask:
         return self.findings.cases["flagged"].to_numpy(bool)
@@ -49,10 +53,6 @@ class Outcome:
 
     def ranked(self, cases: Mask) -> Integers:
         return self.ranking[cases[self.ranking]]
-
-    def event_errors(self, case: int) -> NDArray[np.floating]:
-        start, end = self.log.traces.offsets[case : case + 2]
-        return np.asarray(self.findings.event_errors)[start:end]
 
     def scoring_between(self, low: float, high: float) -> Mask:
         return (self.scores >= low) & (self.scores <= high)

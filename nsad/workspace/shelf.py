@@ -15,6 +15,7 @@ from nsad.log.eventlog import EventLog
 from nsad.log.options import ReadOptions
 from nsad.log.reading import read_log
 from nsad.workspace.database import Blob, Database, damaged, now
+from nsad.workspace.outcome import scored_outcome
 from nsad.workspace.project import Project
 from nsad.workspace.verdicts import Ledger
 
@@ -112,15 +113,14 @@ class Shelf:
 def _read_through(project: Project) -> None:
     """Meets any fault now, and not on some page later."""
     try:
-        named = [project.name, project.approvals(), Ledger(project.database).last()]
-        blobs: list[Blob | None] = [run.model for run in project.runs()]
-        for entry in project.logs():
-            blobs += [entry.log_blob, entry.labels_blob]
-            blobs += [project.findings_blob(run, entry) for run in project.runs()]
-        for blob in filter(None, set(blobs)):
-            blob.read()
-        named.append(project.first_log.log)
+        project.rename(project.name)
+        project.approvals()
+        Ledger(project.database).in_force(project.first_log.log)
+        for run in project.runs():
+            scored_outcome(project, run)
+        for (digest,) in project.database.query("SELECT DISTINCT digest FROM blobs"):
+            Blob(digest, project.database).read()
     except NsadError:
         raise
-    except (ValueError, TypeError, LookupError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise damaged("a record cannot be read") from error

@@ -17,7 +17,7 @@ from nsad.workspace.records import LogEntry, Recipe, Run
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
 
-PRETRAINING, FINE_TUNING = "Learning what is normal", "Fine-tuning"
+PRETRAINING, FINE_TUNING = "Learning the log", "Fine-tuning"
 
 
 class Trainer:
@@ -38,13 +38,15 @@ class Trainer:
         title = FINE_TUNING if recipe.rules else PRETRAINING
         self._submit(project, FINE_TUNING, title, partial(train, project, recipe))
 
-    def scoring(self, project: Project, run: Run, entry: LogEntry, *, again: bool = False) -> Job:
+    def start_scoring(self, project: Project, run: Run, entry: LogEntry) -> None:
+        self._submit(project, (run.id, entry.id), "Scoring", partial(score, project, run, entry))
+
+    def scoring(self, project: Project, run: Run, entry: LogEntry) -> Job:
         """The job that scores a later log, started if there is none yet."""
-        key = (run.id, entry.id)
         with self._lock:
-            if again or key not in self._jobs.get(project, {}):
-                self._submit(project, key, "Scoring the log", partial(score, project, run, entry))
-            return self._jobs[project][key]
+            if (run.id, entry.id) not in self._jobs.get(project, {}):
+                self.start_scoring(project, run, entry)
+            return self._jobs[project][run.id, entry.id]
 
     def training(self, project: Project) -> Job | None:
         """The training under way, or else the one that ended last."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
+
 from nsad.log.eventlog import EventLog, Integers
 from nsad.report.changes import fingerprints
 from nsad.report.review import Verdict
@@ -37,6 +39,12 @@ class Ledger:
                 "INSERT INTO judged_cases VALUES (?, ?, ?)",
                 ((id, case, int(fingerprint)) for case, fingerprint in prints.items()),
             )
+
+    def amend(self, log: EventLog, case: int, comment: str) -> None:
+        """Gives the case's verdict another comment, if it has a verdict."""
+        verdict = self.in_force(log).get(log.case_ids[case])
+        if verdict and verdict.comment != comment:
+            self.record(log, np.array([case]), verdict.judgement, comment)
 
     def last(self) -> Entry | None:
         rows = self.database.query(

@@ -34,7 +34,12 @@ class Server:
         options = ["--port", str(self.port), "--workspace", str(self.workspace)]
         self.process = subprocess.Popen(
             [sys.executable, "-c", "from nsad.cli import main; main()", "app", *options],
-            env=os.environ | {"NSAD_PASSCODE": self.passcode, "STREAMLIT_SERVER_HEADLESS": "true"},
+            env=os.environ
+            | {
+                "NSAD_PASSCODE": self.passcode,
+                "STREAMLIT_SERVER_HEADLESS": "true",
+                "STREAMLIT_LOGGER_LEVEL": "warning",
+            },
             cwd=self.workspace.parent,
             stdout=subprocess.DEVNULL,
         )

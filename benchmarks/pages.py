@@ -1,0 +1,161 @@
+"""Times the pages in Chromium. Run it from the checkout, on an otherwise idle machine.
+
+python -m benchmarks.pages clicks LOG   the first page, then each kind of click on this log
+python -m benchmarks.pages workshop     ten browsers walk the samples at once
+"""
+
+import argparse
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from threading import Barrier
+
+from playwright.sync_api import expect, sync_playwright
+
+from nsad.evaluation.samples import SAMPLES
+from tests.browser.driver import Server, User, launch_chromium
+
+REPEATS = 9
+
+# From the user's last click or key to the frame after the last change that it makes to the page.
+STOPWATCH = """
+for (const type of ['pointerup', 'keydown'])
+    addEventListener(type, event => { window.started = event.timeStamp; }, true);
+new MutationObserver(() => requestAnimationFrame(() => { window.changed = performance.now(); }))
+    .observe(document.querySelector('[data-testid=stMain]'),
+             {subtree: true, childList: true, characterData: true});
+"""
+
+
+@contextmanager
+def serving(passcode=""):
+    with TemporaryDirectory() as folder, Server(Path(folder) / "workspace", passcode) as server:
+        yield server
+
+
+def report(work, seconds):
+    print(f"| {work} | {seconds:.2f} s |", flush=True)
+
+
+@contextmanager
+def timed(work):
+    start = time.perf_counter()
+    yield
+    report(work, time.perf_counter() - start)
+
+
+def report_median(user, work, act):
+    user.page.evaluate(STOPWATCH)
+    times = []
+    for turn in range(REPEATS):
+        act(turn)
+        time.sleep(0.5)
+        user.settle()
+        times.append(user.page.evaluate("window.changed - window.started") / 1000)
+    assert min(times) > 0, f"'{work}' did not change the page"
+    report(f"{work}, median of {REPEATS}", median(times))
+
+
+def clicks(log):
+    print(f"| On {log.name} | Time |\n|---|---|")
+    with sync_playwright() as playwright, serving() as server:
+        user = User(launch_chromium(playwright), server)
+        with timed("First page of a started app"):
+            user.visit()
+            user.page.get_by_text("Or try a simulated one").wait_for()
+        with timed("Upload, read and show the log"):
+            user.load_file(log.name, log.read_bytes())
+        with timed("Wait for the first results"):
+            user.wait_for_results()
+
+        def move_threshold(turn):
+            track = user.part("threshold").bounding_box()
+            thumb = user.part("threshold").get_by_role("slider").bounding_box()
+            x = track["x"] + track["width"] * (0.15 + 0.4 * (turn % 2) + 0.02 * turn)
+            user.page.mouse.click(x, thumb["y"] + thumb["height"] / 2)
+
+        report_median(user, "Move the threshold", move_threshold)
+        user.click("Back to nsad's threshold")
+
+        with timed("Open the Rules page"):
+            user.go("Rules")
+        report_median(user, "Tick or untick a card", lambda _: user.tick(user.part("card-0")))
+        names = user.page.locator(".nsad-step").all_inner_texts()
+        activities = [name for name in dict.fromkeys(names) if "×" not in name][:2]
+        with timed("Open the table of all rules"):
+            user.tab("All rules")
+        report_median(
+            user, "Filter the rules", lambda n: user.choose("Activity", activities[n % 2])
+        )
+
+        user.go("Review")
+        report_median(user, "Open a case", lambda n: user.part(f"row-{n % 7 + 1}").click())
+        report_median(user, "Search the queue", lambda n: user.type("Search", activities[n % 2]))
+        verdicts = ("Anomaly", "Unsure")
+        report_median(
+            user, "Give a verdict", lambda n: user.click(verdicts[n % 2], user.part("case"))
+        )
+
+
+def attend(server, number, everyone):
+    """One visitor's walk, in a browser of their own. Returns its seconds."""
+    sample = list(SAMPLES.values())[number % len(SAMPLES)]
+    with sync_playwright() as playwright:
+        user = User(launch_chromium(playwright), server)
+        user.enter()
+        everyone.wait()
+        start = time.perf_counter()
+        user.load_sample(sample.title)
+        user.wait_for_results()
+        user.go("Rules")
+        card = user.card(sample.rules[0].triggers[0])
+        user.tick(card)
+        user.type("Approved by", f"Visitor {number}", card)
+        user.fine_tune()
+        user.go("Results")
+        assert user.number("Cleared") > 0
+        user.go("Review")
+        user.click("Anomaly", user.part("case"))
+        seconds = time.perf_counter() - start
+
+        everyone.wait()  # by now, anything that could leak has been written
+        flagged = int(user.page.get_by_text("to judge").inner_text().split()[0])
+        user.sees(f"{flagged} cases, {flagged - 1} to judge")
+        user.go("Rules")
+        user.sees("1 rule ticked")
+        expect(user.page.get_by_role("textbox", name="Approved by")).to_have_value(
+            f"Visitor {number}"
+        )
+        user.go("Projects")
+        expect(user.page.get_by_role("button", name="Export")).to_have_count(1)
+        return seconds
+
+
+def workshop(visitors):
+    everyone = Barrier(visitors, timeout=900)
+    with serving("benchmark") as server, ThreadPoolExecutor(visitors) as pool:
+        walks = [pool.submit(attend, server, number, everyone) for number in range(visitors)]
+        for walk in walks:
+            walk.add_done_callback(lambda done: done.exception() and everyone.abort())
+        if failures := [walk.exception() for walk in walks if walk.exception()]:
+            raise ExceptionGroup("Not every visitor finished", failures)
+    times = [walk.result() for walk in walks]
+    print(f"All {visitors} finished, and each saw only their own project, tick and verdict.")
+    print(f"Walk: median {median(times):.0f} s, slowest {max(times):.0f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("clicks").add_argument("log", type=Path)
+    commands.add_parser("workshop").add_argument("--visitors", type=int, default=10)
+    arguments = parser.parse_args()
+    if arguments.command == "clicks":
+        clicks(arguments.log)
+    else:
+        workshop(arguments.visitors)

@@ -1,0 +1,61 @@
+"""Writes the current format's fixture: `python -m tests.workspace.make_fixture`.
+
+Run it once for a new format version, and keep the older files as they are.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from nsad.declare.rule import Rule
+from nsad.log.options import ReadOptions
+from nsad.log.reading import read_log
+from nsad.progress import ignore_progress
+from nsad.workspace.database import FORMAT_VERSION
+from nsad.workspace.records import Recipe
+from nsad.workspace.shelf import EXPORT_SUFFIX, Shelf
+from nsad.workspace.training import score, train
+from nsad.workspace.verdicts import Ledger
+
+FIXTURES = Path(__file__).with_name("fixtures")
+RULE = Rule("Response", ("Rush", "Approve"))
+NORMAL = ["Order", "Approve", "Ship", "Pay"]
+RUSH = ["Order", "Rush", "Ship", "Approve", "Pay"]
+TRACES = {
+    **{f"normal-{number}": NORMAL for number in range(200)},
+    **{f"rush-{number}": RUSH for number in range(3)},
+    "paid-first": ["Pay", "Order", "Approve", "Ship"],
+    "rush-unapproved": ["Order", "Rush", "Ship", "Pay"],
+    "unapproved": ["Order", "Ship", "Pay"],
+}
+
+
+def log_of(traces):
+    rows = [(case, activity) for case, trace in traces.items() for activity in trace]
+    return read_log(pd.DataFrame(rows, columns=["case", "activity"]))
+
+
+def make_project(shelf):
+    """A project with something in every table."""
+    log = log_of(TRACES)
+    anomalous = [trace not in (NORMAL, RUSH) for trace in TRACES.values()]
+    labels = pd.DataFrame({"case": list(TRACES), "anomalous": anomalous})
+    project = shelf.create("orders.csv", log, ReadOptions(), title="Orders", labels=labels)
+    project.tick([RULE], "Rush orders are approved afterwards")
+    project.sign(RULE, "Process owner")
+    train(project, Recipe(approvals=tuple(project.approvals().values())), ignore_progress)
+    unapproved = np.flatnonzero(log.case_ids == "unapproved")
+    Ledger(project.database).record(log, unapproved, "anomaly", "Nobody approved it")
+    later = {case: TRACES[case] for case in ("normal-0", "unapproved")}
+    project.add_log("later.csv", log_of(later), ReadOptions())
+    score(project, project.latest_run(), project.logs()[1], ignore_progress)
+    return project
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        exported = make_project(Shelf(Path(folder))).database.export()
+    FIXTURES.mkdir(exist_ok=True)
+    (FIXTURES / f"project-v{FORMAT_VERSION}{EXPORT_SUFFIX}").write_bytes(exported)

@@ -1,0 +1,59 @@
+import numpy as np
+
+from nsad.workspace.evidence import coverage
+from nsad.workspace.outcome import scored_outcome
+from nsad.workspace.verdicts import Ledger
+from tests.workspace.make_fixture import NORMAL, RULE, RUSH, log_of
+
+
+def judgements(ledger, log):
+    return {case: verdict.judgement for case, verdict in ledger.in_force(log).items()}
+
+
+def test_undo_brings_back_the_verdicts_that_a_group_verdict_overruled(project):
+    ledger, log = Ledger(project.database), log_of({"a": NORMAL, "b": NORMAL, "c": RUSH})
+    ledger.record(log, np.array([0]), "legitimate")
+    ledger.record(log, np.array([0, 1]), "unsure")
+    assert judgements(ledger, log) == {"a": "unsure", "b": "unsure"}
+    ledger.undo(ledger.last())
+    assert judgements(ledger, log) == {"a": "legitimate"}
+    ledger.record(log, np.array([2]), "anomaly")
+    assert judgements(ledger, log) == {"a": "legitimate", "c": "anomaly"}
+
+
+def test_a_verdict_follows_its_case_into_another_log_unless_the_case_changed(project):
+    ledger, log = Ledger(project.database), log_of({"same": RUSH, "grown": RUSH})
+    ledger.record(log, np.array([0, 1]), "legitimate")
+    later = log_of({"twin": RUSH, "grown": [*RUSH, "Pay"], "same": RUSH})
+    assert judgements(ledger, later) == {"same": "legitimate"}
+
+
+def test_search_finds_ids_and_activities_and_any_case_by_its_exact_id(project):
+    outcome = scored_outcome(project, project.latest_run())
+
+    def found(text):
+        return list(outcome.log.case_ids[outcome.search(text, outcome.flagged)])
+
+    assert set(found("UNAPPROVED")) == {"rush-unapproved", "unapproved"}
+    assert found("unapproved")[0] == "unapproved"
+    assert len(found("ship")) == 3
+    assert found("normal-7") == ["normal-7"]
+    assert found(".*") == []
+
+
+def test_next_skips_judged_cases_and_goes_round(project):
+    outcome = scored_outcome(project, project.latest_run())
+    queue = outcome.ranked(outcome.flagged)
+    first, second, third = queue
+    judged = {outcome.log.case_ids[second]: None}
+    assert outcome.next_case(queue, first, {}) == second
+    assert outcome.next_case(queue, first, judged) == third
+    assert outcome.next_case(queue, third, judged) == first
+    assert outcome.next_case(queue[:2], first, judged) is None
+
+
+def test_coverage_tells_apart_covered_and_violating_cases(project):
+    log = project.first_log.log
+    cases = coverage(log, RULE)
+    assert list(log.case_ids[cases.covered]) == ["rush-0", "rush-1", "rush-2"]
+    assert list(log.case_ids[cases.violating]) == ["rush-unapproved"]

@@ -1,0 +1,61 @@
+import time
+from dataclasses import replace
+
+import pytest
+
+from nsad.declare.rule import Rule
+from nsad.detection.model_file import restore_model
+from nsad.errors import NsadError
+from nsad.log.options import ReadOptions
+from nsad.progress import ignore_progress
+from nsad.workspace.exports import Export
+from nsad.workspace.outcome import outcome_before, scored_outcome
+from nsad.workspace.records import Recipe
+from nsad.workspace.training import Trainer, train
+from tests.workspace.make_fixture import NORMAL, RULE, log_of
+
+
+def test_unticking_gives_back_the_pretrained_findings_exactly(project):
+    pretrained, tuned = project.runs()
+    train(project, Recipe(), ignore_progress)
+    scores = [scored_outcome(project, run).scores.tolist() for run in project.runs()]
+    assert scores[0] == scores[2] != scores[1]
+
+
+def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_file(project):
+    pretrained, tuned = project.runs()
+    project.move_threshold(tuned, 1e6)
+    train(project, Recipe(), ignore_progress)
+    run = project.latest_run()
+    outcome = scored_outcome(project, run)
+    assert not outcome.flagged.any()
+    assert not outcome_before(project, run, pretrained).flagged.any()
+    assert restore_model(Export(project, run, outcome).model()).threshold == 1e6
+    assert scored_outcome(project, replace(run, threshold=None)).flagged.any()
+
+
+def test_a_refused_tick_keeps_the_earlier_ones_and_adds_none(project):
+    rules = [Rule("Init", ("Order",)), Rule("Not Response", RULE.activities)]
+    with pytest.raises(NsadError, match="contradict"):
+        project.tick(rules)
+    assert list(project.approvals()) == [RULE]
+
+
+def test_a_new_tick_takes_the_last_name_and_an_old_one_keeps_its_record(project):
+    old, new = project.approvals()[RULE], Rule("Init", ("Order",))
+    project.tick([RULE, new], "Imported")
+    assert project.approvals()[RULE] == old
+    assert project.approvals()[new].name == "Process owner"
+
+
+def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(shelf):
+    project = shelf.create("log.csv", log_of(dict.fromkeys("abcdef", NORMAL)), ReadOptions())
+    for trainer in (Trainer(), Trainer()):
+        trainer.ensure_pretrained(project)
+        job = trainer.training(project)
+        assert job.active
+        trainer.cancel(project)
+        while job.active:
+            time.sleep(0.01)
+        trainer.ensure_pretrained(project)
+        assert (trainer.training(project), job.state, project.runs()) == (job, "cancelled", [])
