@@ -20,13 +20,15 @@ from tests.browser.driver import Server, User, launch_chromium
 
 REPEATS = 9
 
-# From the user's last click or key to the frame after the last change that it makes to the page.
+# From the user's last click or key until the script has ended and the page has stopped changing.
 STOPWATCH = """
 for (const type of ['pointerup', 'keydown'])
     addEventListener(type, event => { window.started = event.timeStamp; }, true);
 new MutationObserver(() => requestAnimationFrame(() => { window.changed = performance.now(); }))
-    .observe(document.querySelector('[data-testid=stMain]'),
-             {subtree: true, childList: true, characterData: true});
+    .observe(document.querySelector('[data-testid=stApp]'), {
+        subtree: true, childList: true, characterData: true,
+        attributeFilter: ['data-test-script-state'],
+    });
 """
 
 
@@ -93,7 +95,8 @@ def clicks(log):
 
         user.go("Review")
         report_median(user, "Open a case", lambda n: user.part(f"row-{n % 7 + 1}").click())
-        report_median(user, "Search the queue", lambda n: user.type("Search", activities[n % 2]))
+        ids = user.part("queue").locator("b").all_inner_texts()
+        report_median(user, "Search for a case", lambda n: user.type("Search", ids[n % 2]))
         verdicts = ("Anomaly", "Unsure")
         report_median(
             user, "Give a verdict", lambda n: user.click(verdicts[n % 2], user.part("case"))

@@ -24,7 +24,7 @@ with page(steps.FINE_TUNE) as visit:
         if rules:
             text.notice(f"Done. The model has learnt {text.count(len(rules), 'rule')}.", "good")
         steps.RESULTS.button("Next: see the results")
-    elif not TRAINER.is_requested(project):
+    elif not TRAINER.is_making(project, recipe):
         label = (
             f"Fine-tune with {text.count(len(rules), 'rule')}" if rules else "Train without rules"
         )

@@ -2,6 +2,7 @@ import streamlit as st
 
 from nsad.report.changes import flag_changes
 from nsad.ui import comparison, steps, text
+from nsad.ui.accuracy import accuracy
 from nsad.ui.progress import note_if_stale, require_run
 from nsad.ui.shell import page
 from nsad.ui.threshold import histogram, threshold_controls
@@ -13,7 +14,7 @@ with page(steps.RESULTS) as visit:
     note_if_stale(project, run)
     after = scored_outcome(project, run)
     st.write(
-        f"**{text.share(after.flagged.mean())} of the {text.count(len(after.log))} are flagged.** "
+        f"**nsad flags {text.share(after.flagged.mean())} of the {text.count(len(after.log))}.** "
         "Each case has an *error*: how badly it fits the way your process normally runs."
     )
     headline = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -42,7 +43,7 @@ with page(steps.RESULTS) as visit:
         if run.recipe.rules:
             comparison.changes_by_rule(run, before, after)
         comparison.changed_cases(before, after)
-    comparison.accuracy(project, outcomes)
+    accuracy(project, outcomes)
     if (history := st.expander("All runs", on_change="rerun")).open:
         with history:
             comparison.run_history(project)

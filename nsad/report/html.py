@@ -14,7 +14,7 @@ from nsad.report.charts import error_histogram
 from nsad.report.review import Approval, Verdict
 from nsad.report.tables import cases_table
 
-MOST_CAUSES = 30
+MOST_CAUSES = 10
 MOST_CASES = 2000  # per table; browsers crawl on far longer ones
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from nsad.errors import NsadError
+from nsad.log.source import Upload
 from nsad.ui import text
 
 _REFUSAL = "refusal"
@@ -31,6 +32,16 @@ def bound(key: str, stored: object, store: Callable[[Any], object]) -> dict[str,
     if key not in st.session_state or st.session_state[key] != stored:
         st.session_state[key] = stored
     return {"key": key, "on_change": action(lambda: store(st.session_state[key]))}
+
+
+def on_upload(key: str, use: Callable[[Upload], object]) -> dict[str, Any]:
+    """The arguments that make an uploader hand over each file once."""
+
+    def arrived() -> None:
+        if file := st.session_state[key]:
+            use(Upload(file.name, file.getvalue()))
+
+    return {"key": key, "on_change": action(arrived)}
 
 
 def show_refusal() -> None:

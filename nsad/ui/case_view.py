@@ -7,11 +7,12 @@ import numpy as np
 import streamlit as st
 
 from nsad.declare.grouping import suggest_rule
+from nsad.declare.rule import Rule
 from nsad.report.review import JUDGEMENTS, Verdict
 from nsad.ui import text
 from nsad.ui.actions import action
 from nsad.ui.case_list import flag_badge
-from nsad.ui.rule_card import suggestion
+from nsad.ui.rule_card import Rulebook, rule_row, wording
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.verdicts import Ledger
@@ -49,7 +50,7 @@ def case_view(
     )
     _verdict_form(Ledger(project.database), outcome, case, verdict, go_next)
     if verdict and verdict.judgement == "legitimate":
-        suggestion(project, _suggest_rule(outcome.log, case))
+        _suggestion(project, _suggest_rule(outcome.log, case))
 
 
 def _verdict_form(
@@ -81,12 +82,27 @@ def _verdict_form(
             shortcut="n",
             help="The next case without a verdict.",
         )
-    st.text_input(
-        "Comment",
-        verdict.comment if verdict else "",
-        key=key,
-        placeholder="Comment, saved with the verdict",
-        label_visibility="collapsed",
-        on_change=action(lambda: ledger.amend(outcome.log, case, st.session_state[key])),
-        persist_state="session",
-    )
+        st.text_input(
+            "Comment",
+            verdict.comment if verdict else "",
+            key=key,
+            placeholder="Comment, saved with the verdict",
+            label_visibility="collapsed",
+            on_change=action(lambda: ledger.amend(outcome.log, case, st.session_state[key])),
+            persist_state="session",
+        )
+
+
+def _suggestion(project: Project, rule: Rule | None) -> None:
+    """For a case judged legitimate: the rule that would stop its like being flagged."""
+    book = Rulebook.of(project)
+    if rule is None:
+        st.caption("No rule singles this case out, as none of its activities is rare.")
+        return
+    with st.container(border=True, key="suggestion"):
+        if set(rule.activities) <= set(book.log.activities):
+            st.caption("To stop flagging cases like this one, tick this rule and fine-tune.")
+            rule_row(book, rule, "suggested", book.counts(rule))
+        else:
+            st.caption("This rule would cover it. To teach it, start a project with this log.")
+            text.show(wording(rule))

@@ -1,12 +1,7 @@
 """What changed between two runs."""
 
-from functools import lru_cache
-
 import streamlit as st
 
-from nsad.errors import NsadError
-from nsad.evaluation.metrics import measure, read_labels
-from nsad.log.source import Upload
 from nsad.report.changes import changes_per_rule, flag_changes
 from nsad.ui import text
 from nsad.ui.case_list import case_list
@@ -15,7 +10,7 @@ from nsad.workspace.project import Project
 from nsad.workspace.records import Run
 
 
-def describe(run: Run) -> str:
+def _describe(run: Run) -> str:
     rules = text.count(len(run.recipe.rules), "rule") if run.recipe.rules else "no rules"
     return f"Run {run.id}: {rules}, {run.recipe.settings.method} method"
 
@@ -30,7 +25,7 @@ def choose_earlier_run(project: Project, run: Run) -> Run | None:
         "Compare with",
         ids,
         ids.index(start.id) if start and start.id in earlier else 0,
-        lambda id: describe(earlier[id]),
+        lambda id: _describe(earlier[id]),
         key=f"compare-{project.id}-{run.id}",
         width=330,
     )
@@ -65,7 +60,7 @@ def changes_by_rule(run: Run, before: Outcome, after: Outcome) -> None:
 def run_history(project: Project) -> None:
     rows = [
         (
-            describe(run),
+            _describe(run),
             text.moment(run.time),
             f"{scored_outcome(project, run).flagged.sum():,}",
             text.bullets(rule.sentence for rule in run.recipe.rules),
@@ -73,33 +68,3 @@ def run_history(project: Project) -> None:
         for run in reversed(project.runs())
     ]
     text.show(text.table(["Run", "Finished", "Flagged", "Rules"], rows))
-
-
-def accuracy(project: Project, outcomes: dict[str, Outcome]) -> None:
-    entry = project.first_log
-    if entry.labels_blob is not None:
-        st.subheader("Checked against the labels", anchor=False)
-        rows = [(title, *_measured(o)) for title, o in outcomes.items()]
-        header = ["", "Flags that are right (precision)", "Anomalies found (recall)", "Both (F1)"]
-        text.show(text.table(header, rows))
-    with st.expander("Labels: measure against cases whose answer you know"):
-        st.caption(
-            "A table with a column `case` and a column `kind` that is `normal` for normal cases. "
-            "Labels are only measured against; nsad never learns from them."
-        )
-        if file := st.file_uploader("Labels file", key=f"labels-{project.id}-{hash(entry)}"):
-            try:
-                labels = read_labels(Upload(file.name, file.getvalue()))
-                measure(next(iter(outcomes.values())).findings.cases, labels)  # may refuse them
-                project.set_labels(entry, labels)
-            except NsadError as error:
-                text.notice(str(error), "bad")
-            else:
-                if project.first_log != entry:
-                    st.rerun()
-
-
-@lru_cache(maxsize=16)
-def _measured(outcome: Outcome) -> tuple[str, str, str]:
-    metrics = measure(outcome.findings.cases, outcome.entry.labels)
-    return text.share(metrics.precision), text.share(metrics.recall), f"{metrics.f1:.3f}"

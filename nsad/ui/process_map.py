@@ -2,18 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import graphviz
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from nsad.log.eventlog import EventLog, Integers, Traces
 
 # Graphviz lays the map out in the browser, which freezes on many more arrows than this.
 MOST_ARROWS = 120
 _UNCLUTTERED = 20
-_START, _END = -1, -2
+_START, _END, _FIRST_ACTIVITY = 0, 1, 2  # nodes; the activities follow in the log's order
 _INK, _MARK = "#8a8f98", "#d9730d"  # both read on light and dark pages
 
 Arrow = tuple[int, int]
@@ -23,13 +25,13 @@ Arrow = tuple[int, int]
 class Flow:
     """Every arrow of a log with its count."""
 
-    names: list[str]
+    names: list[str]  # by node
     counts: dict[Arrow, int]  # commonest first
 
     @classmethod
     def of(cls, log: EventLog, cases: Integers | None = None) -> "Flow":
         traces = log.traces if cases is None else log.traces.take(cases)
-        return cls(log.activities, _count_arrows(traces))
+        return cls(["Start", "End", *log.activities], _count_arrows(traces))
 
     @property
     def main_arrows(self) -> int:
@@ -38,17 +40,28 @@ class Flow:
         return min(_UNCLUTTERED, sum(times >= usual for times in self.counts.values()))
 
     def commonest(self, number: int) -> list[Arrow]:
-        """The commonest arrows, and then what it takes to lead into and out of each activity."""
+        """The commonest arrows, and the usual way to them from the start and on to the end."""
         arrows = list(self.counts)[:number]
-        for end in (0, 1):
-            best = {arrow[end]: arrow for arrow in reversed(self.counts) if arrow[0] != arrow[1]}
-            linked = {arrow[end] for arrow in arrows if arrow[0] != arrow[1]}
-            for arrow in arrows:  # grows as it goes
-                node = arrow[1 - end]
-                if node not in linked and node in best and len(arrows) < MOST_ARROWS:
-                    linked.add(node)
-                    arrows.append(best[node])
-        return arrows
+        before, after = self._usual_neighbours
+        for node in _nodes(arrows):
+            first = last = node
+            while first != _START:
+                arrows.append((before[first], first))
+                first = before[first]
+            while last != _END:
+                arrows.append((last, after[last]))
+                last = after[last]
+        return list(dict.fromkeys(arrows))[:MOST_ARROWS]
+
+    @cached_property
+    def _usual_neighbours(self) -> tuple[list[int], list[int]]:
+        """By node, the one before and the one after it on a path that shuns rare arrows."""
+        size = len(self.names)
+        costs = np.array(list(self.counts.values()), float) ** -2
+        graph = csr_array((costs, np.array(list(self.counts), np.int32).T), (size, size))
+        before = dijkstra(graph, indices=_START, return_predecessors=True)[1]
+        after = dijkstra(graph.T, indices=_END, return_predecessors=True)[1]
+        return before.tolist(), after.tolist()
 
 
 flow_of = lru_cache(maxsize=16)(Flow.of)
@@ -62,7 +75,9 @@ def overview(log: EventLog, arrows: int) -> graphviz.Digraph:
 def with_path(log: EventLog, cases: Integers, activities: Collection[str]) -> graphviz.Digraph:
     """The main flow, with the arrows these cases take around `activities` drawn over it."""
     flow = flow_of(log)
-    marked = {code for code, name in enumerate(log.activities) if name in activities}
+    marked = {
+        code for code, name in enumerate(log.activities, _FIRST_ACTIVITY) if name in activities
+    }
     taken = Flow.of(log, cases)
     path = [arrow for arrow in taken.counts if marked.intersection(arrow)][:12]
     around = [*flow.commonest(flow.main_arrows), *list(taken.counts)[:_UNCLUTTERED]]
@@ -78,8 +93,8 @@ def _nodes(arrows: list[Arrow]) -> list[int]:
 
 
 def _count_arrows(traces: Traces) -> dict[Arrow, int]:
-    sources = np.insert(traces.values, traces.offsets[:-1], _START)
-    targets = np.insert(traces.values, traces.offsets[1:], _END)
+    sources = np.insert(traces.values + _FIRST_ACTIVITY, traces.offsets[:-1], _START)
+    targets = np.insert(traces.values + _FIRST_ACTIVITY, traces.offsets[1:], _END)
     return pd.DataFrame({"source": sources, "target": targets}).value_counts().to_dict()
 
 
@@ -95,7 +110,7 @@ def _draw(
     )
     for code in sorted(_nodes(arrows), key=lambda code: code != _START):
         if code in (_START, _END):
-            graph.node(str(code), "Start" if code == _START else "End", shape="oval")
+            graph.node(str(code), flow.names[code], shape="oval")
         else:
             emphasis = {"color": _MARK, "penwidth": "3", "fillcolor": "#fdebd7"}
             graph.node(str(code), _literal(flow.names[code]), emphasis if code in marked else None)

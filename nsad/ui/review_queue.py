@@ -1,6 +1,6 @@
 """The analyst's queue: its filters, its rows, and verdicts for many cases at once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -106,6 +106,8 @@ def heading(
 
 
 def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]) -> None:
+    if not len(queue):
+        text.notice("No case passes these filters. Under Show, “All cases” searches them all.")
     pages = max(1, -(-len(queue) // _ROWS_A_PAGE))
     place = int(next(iter(np.flatnonzero(queue == desk.case)), 0))
     page = min(desk.page or place // _ROWS_A_PAGE + 1, pages)
@@ -113,17 +115,10 @@ def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, V
         for slot, case in enumerate(queue[(page - 1) * _ROWS_A_PAGE :][:_ROWS_A_PAGE].tolist()):
             row = outcome.findings.cases.iloc[case]
             reason = row["reason"] if row["flagged"] else f"Not flagged. {row['reason']}"
-            with st.container(key=f"row-{slot}", gap=None):
-                text.show(
-                    Markup('<b class="{}">{}</b> ').format(
-                        "nsad-open" if case == desk.case else "", row["case"]
-                    ),
-                    verdict_badge(verdicts.get(row["case"])),
-                    text.line(reason, "quiet"),
-                )
-                st.button(
-                    "Open", key=f"open-{slot}", on_click=desk.open, args=[case], width="stretch"
-                )
+            style = "nsad-open" if case == desk.case else ""
+            name = Markup('<b class="{}">{}</b> ').format(style, row["case"])
+            content = name + verdict_badge(verdicts.get(row["case"])) + text.line(reason, "quiet")
+            _clickable_row(str(slot), content, partial(desk.open, case))
     if pages > 1:
         turn = partial(setattr, desk, "page")
         st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
@@ -141,17 +136,13 @@ def causes(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> Non
     with st.container(gap=None, key="causes"):
         for slot, (cause, number) in enumerate(paged(list(counts.items()), "causes-page")):
             left = (waiting & outcome.caused_by(cause)).sum()
-            with st.container(key=f"row-cause-{slot}", gap=None):
-                text.show(
-                    Markup("<b>{}:</b> {} ").format(text.count(number), cause),
-                    text.badge(f"{left:,} to judge")
-                    if left
-                    else text.badge("✓ All judged", "good"),
-                )
-                st.button(
-                    "Open",
-                    key=f"open-cause-{slot}",
-                    on_click=open_cause,
-                    args=[cause],
-                    width="stretch",
-                )
+            state = text.badge(f"{left:,} to judge") if left else text.badge("✓ Judged", "good")
+            content = Markup("<b>{}:</b> {} {}").format(text.count(number), cause, state)
+            _clickable_row(f"cause-{slot}", content, partial(open_cause, cause))
+
+
+def _clickable_row(key: str, content: Markup, on_click: Callable[[], None]) -> None:
+    """style.css lays the button over the row."""
+    with st.container(key=f"row-{key}", gap=None):
+        text.show(content)
+        st.button("Open", key=f"open-{key}", on_click=on_click, width="stretch")

@@ -41,7 +41,7 @@ class Rulebook:
             project, project.first_log.log, project.approvals(), outcome, untaught_outcome(project)
         )
 
-    def tick_box(self, rule: Rule, place: str, label: str = "Legitimate") -> None:
+    def tick_box(self, rule: Rule, place: str) -> None:
         """`place` tells apart two boxes for one rule on one page."""
 
         def store(ticked: bool) -> None:
@@ -50,7 +50,7 @@ class Rulebook:
             else:
                 self.project.untick(rule)
 
-        st.checkbox(label, **bound(f"tick-{place}-{rule}", rule in self.approvals, store))
+        st.checkbox("Legitimate", **bound(f"tick-{place}-{rule}", rule in self.approvals, store))
 
     def signature(self, rule: Rule, place: str) -> None:
         if (approval := self.approvals.get(rule)) is None:
@@ -139,18 +139,3 @@ def rule_row(book: Rulebook, rule: Rule, place: str, details: str = "") -> None:
     with st.container(horizontal=True, wrap=False):
         text.show(wording(rule), details)
         book.tick_box(rule, place)
-
-
-def suggestion(project: Project, rule: Rule | None) -> None:
-    """For a case judged legitimate: the rule that would stop its like being flagged."""
-    book = Rulebook.of(project)
-    if rule is None:
-        st.caption("No rule singles this case out, as none of its activities is rare.")
-        return
-    with st.container(border=True, key="suggestion"):
-        if set(rule.activities) <= set(book.log.activities):
-            st.caption("To stop flagging cases like this one, tick this rule and fine-tune.")
-            rule_row(book, rule, "suggested", book.counts(rule))
-        else:
-            st.caption("This rule would cover it. To teach it, start a project with this log.")
-            text.show(wording(rule))

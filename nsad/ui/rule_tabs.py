@@ -9,7 +9,7 @@ from nsad.declare.rule import MAX_COUNT, Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.log.source import Upload
 from nsad.ui import charts, text
-from nsad.ui.actions import action
+from nsad.ui.actions import on_upload
 from nsad.ui.paging import paged
 from nsad.ui.rule_card import Rulebook, rule_row
 from nsad.workspace.evidence import coverage, mined, ranked_behaviours, search_rules, typical_cases
@@ -143,10 +143,8 @@ def rule_writer(book: Rulebook) -> None:
 
 
 def ticked_rules(book: Rulebook) -> None:
-    def import_rules() -> None:
-        if file := st.session_state["decl"]:
-            rules = read_decl(Upload(file.name, file.getvalue()))
-            book.project.tick(rules, f"Imported from {file.name}")
+    def import_rules(upload: Upload) -> None:
+        book.project.tick(read_decl(upload), f"Imported from {upload.name}")
 
     if not book.approvals:
         text.notice("No rule is ticked yet.")
@@ -161,6 +159,4 @@ def ticked_rules(book: Rulebook) -> None:
         on_click="ignore",
         disabled=not book.approvals,
     )
-    st.file_uploader(
-        "Import a .decl file: its rules are ticked", key="decl", on_change=action(import_rules)
-    )
+    st.file_uploader("Import a .decl file: its rules are ticked", **on_upload("decl", import_rules))

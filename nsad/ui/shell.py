@@ -54,13 +54,15 @@ def reporting_errors() -> Iterator[None]:
 
 
 def _current_project(shelf: Shelf) -> Project | None:
-    project = None
+    project, fault = None, ""
     if wanted := steps.wanted_project():
         try:
             project = shelf.open(wanted)
         except NsadError as error:
-            text.notice(str(error), "warn")
+            fault = str(error)
     project = project or next(iter(shelf.survey()[0]), None)
+    if fault:
+        text.notice(f"{fault} This is '{project.name}'." if project else fault, "warn")
     steps.choose_project(project)
     return project
 

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"nsad")
 _PART_BYTES = 64 << 20  # SQLite refuses a single value of a gigabyte
 
+# Imports compare this text, so it must stay as it is for version 1.
 # Times are ISO 8601 in UTC. A column named after a log, model, findings or labels holds a digest
 # in `blobs`. The first log is the one trained on. The verdict in force is a case's last one.
 _SCHEMA = """
@@ -34,6 +35,8 @@ CREATE TABLE verdicts (id INTEGER PRIMARY KEY AUTOINCREMENT, judgement TEXT NOT 
 CREATE TABLE judged_cases (verdict_id INTEGER NOT NULL, case_id TEXT NOT NULL,
     fingerprint INTEGER NOT NULL, PRIMARY KEY (verdict_id, case_id));
 """
+DIGESTS_IN_USE = """SELECT log FROM logs UNION SELECT labels FROM logs WHERE labels IS NOT NULL
+    UNION SELECT model FROM runs UNION SELECT findings FROM findings"""
 
 
 def damaged(cause: object) -> NsadError:
@@ -129,11 +132,7 @@ def store_blob(connection: sqlite3.Connection, data: bytes) -> str:
 
 
 def drop_unused_blobs(connection: sqlite3.Connection) -> None:
-    connection.execute(
-        """DELETE FROM blobs WHERE digest NOT IN (
-            SELECT log FROM logs UNION SELECT labels FROM logs WHERE labels IS NOT NULL
-            UNION SELECT model FROM runs UNION SELECT findings FROM findings)"""
-    )
+    connection.execute(f"DELETE FROM blobs WHERE digest NOT IN ({DIGESTS_IN_USE})")
 
 
 def now() -> str:

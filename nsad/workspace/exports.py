@@ -58,7 +58,7 @@ class Export:
 # By suffix: the name, what it holds, and how it is made.
 EXPORTS: dict[str, tuple[str, str, Callable[[Export], bytes]]] = {
     ".csv": ("CSV", "Every case with its error, flag, reason, verdict and comment.", Export.csv),
-    ".xlsx": ("Excel", "The same table as a workbook.", Export.excel),
+    ".xlsx": ("Excel", "The same table as a workbook, for up to a million cases.", Export.excel),
     ".xes": ("XES with flags", "The log itself, for other process mining tools.", Export.xes),
     ".html": (
         "Report",

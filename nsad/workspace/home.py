@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,8 @@ from nsad.workspace.access import Gate, new_passcode
 
 WORKSPACE_VARIABLE = "NSAD_WORKSPACE"
 PASSCODE_VARIABLE = "NSAD_PASSCODE"
+
+_KEEPING = threading.Lock()  # two first visitors must not make a secret each
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Home:
     def _kept(self, name: str, make: Callable[[], str]) -> str:
         """A secret that outlives a restart, so that a room stays signed in."""
         file = self.path / name
-        file.touch(mode=0o600)
-        if not file.read_text(encoding="utf-8-sig").strip():
-            file.write_text(make() + "\n")
-        return file.read_text(encoding="utf-8-sig").strip()
+        with _KEEPING:
+            file.touch(mode=0o600)
+            if not (secret := file.read_text(encoding="utf-8-sig").strip()):
+                file.write_text(secret := make())
+        return secret

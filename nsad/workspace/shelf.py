@@ -14,10 +14,8 @@ from nsad.evaluation.samples import Sample
 from nsad.log.eventlog import EventLog
 from nsad.log.options import ReadOptions
 from nsad.log.reading import read_log
-from nsad.workspace.database import Blob, Database, damaged, now
-from nsad.workspace.outcome import scored_outcome
+from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, damaged, now
 from nsad.workspace.project import Project
-from nsad.workspace.verdicts import Ledger
 
 EXPORT_SUFFIX = ".nsadproject"
 _SUFFIX = ".sqlite"
@@ -33,6 +31,7 @@ class Shelf:
         for path in self.folder.glob(f"*{_SUFFIX}"):
             project = Project(Database(path))
             try:
+                _read_records(project)
                 opened[project] = project.opened
             except NsadError as error:
                 faults[project] = str(error)
@@ -43,7 +42,7 @@ class Shelf:
         for path in self.folder.glob(f"*{_SUFFIX}"):
             if path.stem == id:
                 project = Project(Database(path))
-                project.logs()  # refuses a damaged or newer file
+                _read_records(project)
                 return project
         raise NsadError("That project is not among yours. It may have been deleted.")
 
@@ -80,13 +79,16 @@ class Shelf:
         """Always as a new project, so that no import replaces work."""
         with self._draft() as path:
             project = Project(Database.from_export(exported, path))
-            _read_through(project)
+            _read_records(project)
+            _read_blobs(project)
             project.rename(self._unused_name(project.name))
             project.mark_opened()
             return self._publish(path)
 
     def delete(self, project: Project) -> None:
-        project.database.path.unlink(missing_ok=True)
+        file = project.database.path
+        for path in (file, file.with_name(f"{file.name}-journal")):
+            path.unlink(missing_ok=True)
 
     def _unused_name(self, wanted: str) -> str:
         taken = {project.name for project in self.survey()[0]}
@@ -98,7 +100,7 @@ class Shelf:
         """A place to put a project together, where nobody sees it half made."""
         path = self.folder / f"{secrets.token_hex(8)}.draft"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             yield path
         except OSError as error:
             raise NsadError(f"The project cannot be saved: {error.strerror}.") from error
@@ -110,17 +112,17 @@ class Shelf:
         return Project(Database(draft.rename(draft.with_suffix(_SUFFIX))))
 
 
-def _read_through(project: Project) -> None:
-    """Meets any fault now, and not on some page later."""
+def _read_records(project: Project) -> None:
+    """Meets a fault now, and not halfway down some page."""
     try:
-        project.rename(project.name)
-        project.approvals()
-        Ledger(project.database).in_force(project.first_log.log)
-        for run in project.runs():
-            scored_outcome(project, run)
-        for (digest,) in project.database.query("SELECT DISTINCT digest FROM blobs"):
-            Blob(digest, project.database).read()
+        _ = project.name, project.opened, project.first_log, project.approvals(), project.runs()
     except NsadError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError) as error:
         raise damaged("a record cannot be read") from error
+
+
+def _read_blobs(project: Project) -> None:
+    """Logs and findings are cached by digest, so a file may name only those that it holds."""
+    for (digest,) in project.database.query(DIGESTS_IN_USE):
+        Blob(digest, project.database).read()

@@ -59,6 +59,12 @@ class Trainer:
         job = self._jobs.get(project, {}).get(FINE_TUNING)
         return job is not None and job.active
 
+    def is_making(self, project: Project, recipe: Recipe) -> bool:
+        """Whether to `start` this recipe now would add nothing."""
+        job = self.training(project)
+        first_training = job is not None and job.active and recipe.trains_like(Recipe())
+        return first_training or self.is_requested(project)
+
     def cancel(self, project: Project) -> None:
         with self._lock:
             for job in reversed(self._jobs.get(project, {}).values()):

@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
 
 PATIENCE_SECONDS = 180  # generous, as training shares the machine with the browser
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
@@ -115,6 +116,13 @@ class User:
         (within or self.page).get_by_role("button", name=label).first.click()
         self.settle()
 
+    def expand(self, label):
+        self.page.get_by_text(label).click()
+        self.page.wait_for_function(
+            "[...document.querySelectorAll('details')].every(e => !e.getAnimations().length)"
+        )
+        self.settle()
+
     def tab(self, label):
         self.page.get_by_role("tab", name=label).click()
         self.settle()
@@ -127,10 +135,14 @@ class User:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
-        self.settle()
+        for _ in range(PATIENCE_SECONDS // 10):  # the list closes whenever the page shifts
+            box.click()
+            box.fill(option)
+            with suppress(TimeoutError):
+                self.page.get_by_role("option", name=option).first.click(timeout=10_000)
+                return self.settle()
+            box.blur()
+        raise AssertionError(f"{label} does not offer {option}.")
 
     def upload(self, name, data):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}

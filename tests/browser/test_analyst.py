@@ -42,9 +42,10 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
     first = title.inner_text().removeprefix("Case ")
     expect(user.part("case").locator(".deviation").first).to_be_visible()
     user.type("Comment", "Paid without a check", user.part("case"))
+    user.page.keyboard.type(" at all")  # letters in a text box are no shortcuts
     user.click("Anomaly", user.part("case"))
     user.sees(f"{flagged} cases, {flagged - 1} to judge")
-    user.click("Next", user.part("case"))
+    user.page.keyboard.press("n")
     expect(user.part("row-1").locator(".nsad-open")).to_be_visible()
     user.part("row-0").click()
     expect(title).to_have_text(f"Case {first}")
@@ -65,7 +66,7 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
         pd.read_excel(io.BytesIO(user.download("Excel"))),
     ):
         judged = table.dropna(subset="verdict")[["case", "verdict", "comment"]]
-        assert judged.to_numpy().tolist() == [[first, "anomaly", "Paid without a check"]]
+        assert judged.to_numpy().tolist() == [[first, "anomaly", "Paid without a check at all"]]
     exported = read_log(Upload("flags.xes", user.download("XES with flags")))
     assert (
         exported.events.groupby("case")["case:nsad:flagged"]
@@ -117,3 +118,39 @@ def test_next_months_log_has_new_recurring_and_resolved_findings(analyst):
     user.click("Review this log")
     user.sees("2 cases, 1 to judge")
     expect(user.open_case(spoiled).locator(".strong")).to_contain_text("Call the minister")
+
+
+def test_cases_cut_by_the_export_are_listed_apart_and_not_flagged(analyst):
+    user = analyst
+    events = pd.read_csv(SAMPLE.log_path)
+    events = events[events["case"].isin(LABELS.query("kind == 'normal' and path.isna()")["case"])]
+    exported = events[events["timestamp"] < "2025-06-01"]
+    unfinished = set(exported["case"]) & set(events.drop(exported.index)["case"])
+    user.go("Next month")
+    user.upload("until-june.csv", exported.to_csv(index=False).encode())
+    user.click("Score this log")
+    user.click("Review this log")
+    user.choose("Show", "Cut by the export")
+    expect(user.part("case")).to_contain_text("Cut by the export: still running")
+    listed = user.part("queue").locator("b").all_inner_texts()
+    assert listed and set(listed) <= unfinished
+    expect(user.open_case(max(unfinished))).to_contain_text("Not flagged")
+
+
+def test_another_method_is_trained_compared_with_the_first_and_measured(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    user.go("Fine-tune")
+    user.expand("Advanced")
+    user.choose("Method", "As in the paper")
+    user.click("Train without rules")
+    user.click("Next: see the results")
+    expect(user.metric("Flagged before")).to_have_text(str(flagged))
+    user.expand("All runs")
+    user.sees("Run 2: no rules, paper method")
+
+    user.expand("Labels: measure")
+    user.upload("other.csv", b"case,kind\nnobody,normal\n")
+    user.sees("The labels name no case of this log")
+    user.click("Close", user.page.get_by_role("dialog"))
+    user.upload("all-normal.csv", LABELS.assign(kind="normal").to_csv(index=False).encode())
+    expect(user.page.get_by_role("row", name=re.compile("^Before"))).to_contain_text("0%0%0.000")

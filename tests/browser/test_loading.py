@@ -26,7 +26,7 @@ def test_the_page_asks_what_the_reader_cannot_tell_and_a_bad_file_loses_nothing(
     user.sees("Skipped 1 of 3 events")
     user.sees("from 02 Jan 2024 to 01 Feb 2024")
 
-    user.page.get_by_text("Start a new project").click()
+    user.expand("Start a new project")
     user.upload("cut.xes", b'<?xml version="1.0"?><log><trace><event>')
     expect(user.main.get_by_role("alert")).to_be_visible()
     assert user.number("Events") == 2

@@ -51,6 +51,7 @@ def altered(exported, sql):
         ("PRAGMA application_id = 7", "not an nsad project"),
         ("CREATE VIEW extra AS SELECT 1", "tables are not nsad's"),
         ("UPDATE blobs SET data = x'00'", "checksum"),
+        ("DELETE FROM blobs", "checksum"),
         ("UPDATE runs SET details = '{}'", "cannot be read"),
         ("DELETE FROM logs", "cannot be read"),
         ("DELETE FROM project", "cannot be read"),
