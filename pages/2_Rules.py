@@ -13,10 +13,7 @@ TABS = {
 
 with page(steps.RULES) as visit:
     book = Rulebook.of(visit.require_project())
-    st.write(
-        "Each card is something that few cases do. **Tick the ones your process allows**, and "
-        "leave mistakes unticked, so that they stay flagged."
-    )
+    st.write("**Tick what your process allows.** Leave mistakes unticked, so they stay flagged.")
     with st.bottom, st.container(horizontal=True, vertical_alignment="center", key="rules-footer"):
         st.markdown(f"**{text.count(len(book.approvals), 'rule')} ticked**", width="content")
         steps.FINE_TUNE.button("Next: fine-tune")

@@ -1,9 +1,8 @@
 import streamlit as st
 
-from nsad.report.changes import flag_changes
 from nsad.ui import comparison, steps, text
 from nsad.ui.accuracy import accuracy
-from nsad.ui.progress import note_if_stale, require_run
+from nsad.ui.readiness import require_run
 from nsad.ui.shell import page
 from nsad.ui.threshold import histogram, threshold_controls
 from nsad.workspace.outcome import outcome_before, scored_outcome
@@ -11,7 +10,6 @@ from nsad.workspace.outcome import outcome_before, scored_outcome
 with page(steps.RESULTS) as visit:
     project = visit.require_project()
     run = require_run(project)
-    note_if_stale(project, run)
     after = scored_outcome(project, run)
     st.write(
         f"**nsad flags {text.share(after.flagged.mean())} of the {text.count(len(after.log))}.** "
@@ -22,27 +20,21 @@ with page(steps.RESULTS) as visit:
     with controls:
         threshold_controls(project, run, after)
         earlier = comparison.choose_earlier_run(project, run)
-    before = earlier and outcome_before(project, run, earlier)
+    before = outcome_before(project, run, earlier) if earlier else None
     outcomes = {"Before": before, "After": after} if before else {"All cases": after}
 
     with headline:
-        st.metric("Flagged now", f"{after.flagged.sum():,}", width="content")
-        if before:
-            changes = flag_changes(before.findings, after.findings)
-            st.metric("Flagged before", f"{before.flagged.sum():,}", width="content")
-            st.metric("Cleared", f"{changes.cleared.sum():,}", width="content")
-            st.metric("Newly flagged", f"{changes.newly_flagged.sum():,}", width="content")
-        if after.cut.any():
-            help = "Probably still running, or already begun, at the edges of the export."
-            st.metric("Cut by the export", f"{after.cut.sum():,}", help=help, width="content")
+        comparison.headline(before, after)
         steps.REVIEW.button("Next: review the flagged cases")
     with chart:
         histogram(outcomes, f"histogram-{project.id}-{run.id}")
 
     if before:
-        if run.recipe.rules:
-            comparison.changes_by_rule(run, before, after)
-        comparison.changed_cases(before, after)
+        comparison.changes(run, before, after)
+    if not project.approvals():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.notice("No rule is ticked, so rare but legitimate cases may be among the flags.")
+            steps.RULES.button("Tick rules", primary=False)
     accuracy(project, outcomes)
     if (history := st.expander("All runs", on_change="rerun")).open:
         with history:

@@ -3,14 +3,13 @@ import streamlit as st
 from nsad.ui import steps, text
 from nsad.ui.actions import action
 from nsad.ui.follow_up import follow_up
-from nsad.ui.progress import note_if_stale, require_outcome, require_run
+from nsad.ui.readiness import require_outcome, require_run
 from nsad.ui.shell import page
 from nsad.ui.upload import ask_for_log
 
 with page(steps.NEXT_MONTH) as visit:
     project = visit.require_project()
     run = require_run(project)
-    note_if_stale(project, run)
     st.write(
         "Score a newer export of the same process with this project's model and rules, without "
         "training again. Cases that have not changed keep their verdicts."

@@ -24,6 +24,7 @@ def error_histogram(runs: Mapping[str, Findings]) -> go.Figure:
     edges = np.histogram_bin_edges(np.concatenate([r.cases["score"] for r in runs.values()]), BINS)
     ranges = np.column_stack([edges[:-1], edges[1:]])
     figure = make_subplots(len(runs), shared_xaxes=True, subplot_titles=list(runs))
+    figure.update_annotations(x=0, xanchor="left")  # the titles, clear of the legend
     for row, findings in enumerate(runs.values(), start=1):
         scores, flagged = findings.cases["score"], findings.cases["flagged"]
         for name, members in {"Not flagged": ~flagged, "Flagged": flagged}.items():

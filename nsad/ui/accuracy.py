@@ -25,6 +25,7 @@ def accuracy(project: Project, outcomes: Mapping[str, Outcome]) -> None:
 
     if latest.entry.labels is not None:
         st.subheader("Checked against the labels", anchor=False)
+        st.caption("Labels say which cases really are anomalies. The samples come with them.")
         rows = [(title, *_figures(outcome)) for title, outcome in outcomes.items()]
         text.show(text.table(_HEADER, rows))
     with st.expander("Labels: measure against cases whose answer you know", key="labels-box"):

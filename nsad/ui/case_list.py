@@ -1,22 +1,13 @@
 """A few cases as a table, with a way to take them all to the Review page."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
-from nsad.ui import steps, text
+from nsad.ui import text
+from nsad.ui.desk import Selection, review_button
 from nsad.workspace.outcome import Mask, Outcome
 
 _MOST_ROWS = 50
 _ROWS_WITHOUT_SCROLLING = 8
-_SELECTION = "selection"
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    title: str
-    entry_id: int
-    cases: Mask
 
 
 def case_list(
@@ -49,17 +40,6 @@ def case_list(
     review_button(
         f"Review {text.count(len(ranked))}", Selection(title, outcome.entry.id, cases), key
     )
-
-
-def review_button(label: str, selection: Selection, key: str) -> None:
-    if st.button(label, key=f"review-{key}"):
-        st.session_state[_SELECTION] = selection
-        steps.REVIEW.go()
-
-
-def take_selection() -> Selection | None:
-    """What another page handed over, once."""
-    return st.session_state.pop(_SELECTION, None)
 
 
 def flag_badge(outcome: Outcome, case: int) -> str:

@@ -32,20 +32,40 @@ def choose_earlier_run(project: Project, run: Run) -> Run | None:
     return earlier[chosen]
 
 
-def changed_cases(before: Outcome, after: Outcome) -> None:
-    changes = flag_changes(before.findings, after.findings)
-    if changes.cleared.any():
+def headline(before: Outcome | None, after: Outcome) -> None:
+    counts = {"Flagged now": after.flagged}
+    if before:
+        cleared, newly_flagged = flag_changes(before.findings, after.findings)
+        counts |= {
+            "Flagged before": before.flagged,
+            "Cleared": cleared,
+            "Newly flagged": newly_flagged,
+        }
+    for label, cases in counts.items():
+        st.metric(label, f"{cases.sum():,}", width="content")
+    if after.cut.any():
+        help = "Probably still running, or already begun, at the edges of the export."
+        st.metric("Cut by the export", f"{after.cut.sum():,}", help=help, width="content")
+
+
+def changes(run: Run, before: Outcome, after: Outcome) -> None:
+    if run.recipe.rules:
+        _changes_by_rule(run, before, after)
+    cleared, newly_flagged = flag_changes(before.findings, after.findings)
+    if cleared.any():
         st.subheader("Cleared cases", anchor=False)
-        case_list(after, changes.cleared, "Cleared", "cleared", earlier=before)
-    if changes.newly_flagged.any():
+        case_list(after, cleared, "Cleared", "cleared", earlier=before)
+    if newly_flagged.any():
         st.subheader("Newly flagged cases", anchor=False)
-        case_list(after, changes.newly_flagged, "Newly flagged", "newly-flagged")
+        case_list(after, newly_flagged, "Newly flagged", "newly-flagged")
+    if not (cleared.any() or newly_flagged.any()):
+        text.notice("No flag changed: the two runs flag the same cases.")
 
 
-def changes_by_rule(run: Run, before: Outcome, after: Outcome) -> None:
+def _changes_by_rule(run: Run, before: Outcome, after: Outcome) -> None:
     columns = {
         "sentence": "Rule",
-        "covered": "Cases that follow it",
+        "covered": "Cases it covers",
         "flagged_before": "Flagged before",
         "cleared": "Cleared",
         "still_flagged": "Flagged now",
@@ -54,7 +74,7 @@ def changes_by_rule(run: Run, before: Outcome, after: Outcome) -> None:
     table = changes_per_rule(after.log, run.recipe.rules, before.findings, after.findings)
     st.subheader("What each rule changed", anchor=False)
     text.show(text.table(list(columns.values()), table[list(columns)].itertuples(index=False)))
-    st.caption("A case that follows a rule stays flagged if something else is wrong in it.")
+    st.caption("A case that a rule covers stays flagged if something else is wrong in it.")
 
 
 def run_history(project: Project) -> None:
@@ -62,7 +82,7 @@ def run_history(project: Project) -> None:
         (
             _describe(run),
             text.moment(run.time),
-            f"{scored_outcome(project, run).flagged.sum():,}",
+            scored_outcome(project, run).flagged.sum(),
             text.bullets(rule.sentence for rule in run.recipe.rules),
         )
         for run in reversed(project.runs())

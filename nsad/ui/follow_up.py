@@ -4,7 +4,8 @@ import streamlit as st
 
 from nsad.report.changes import follow_up_cases, follow_up_causes
 from nsad.ui import text
-from nsad.ui.case_list import Selection, case_list, review_button
+from nsad.ui.case_list import case_list
+from nsad.ui.desk import Selection, review_button
 from nsad.ui.paging import paged
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
@@ -36,13 +37,11 @@ def follow_up(project: Project, earlier: Outcome, later: Outcome) -> None:
             "Review this log", Selection("Flagged", later.entry.id, later.flagged), "later"
         )
     by_cause, *tabs = st.tabs(["By cause", *(f"{status.capitalize()} cases" for status in members)])
-    with by_cause:
-        causes = follow_up_causes(earlier.findings, later.findings)
+    causes = follow_up_causes(earlier.findings, later.findings)
+    with by_cause, paged(list(causes.itertuples(index=False)), "follow-up-page") as page:
         rows = [
-            (cause, text.badge(status, _STATUSES[status][0]), f"{before:,}", f"{now:,}")
-            for cause, status, before, now in paged(
-                list(causes.itertuples(index=False)), "follow-up-page"
-            )
+            (cause, text.badge(status, _STATUSES[status][0]), before, now)
+            for cause, status, before, now in page
         ]
         text.show(text.table(["Cause", "This cause is", "Cases before", "Cases now"], rows))
     for tab, (status, cases) in zip(tabs, members.items(), strict=True):

@@ -1,16 +1,13 @@
-"""Background work, as the pages show it and wait for it."""
+"""Background work, as the pages show it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NoReturn
 
 import streamlit as st
 
 from nsad.declare.rule import Rule
-from nsad.ui import charts, steps, text
+from nsad.ui import charts, text
 from nsad.workspace.jobs import Job
-from nsad.workspace.outcome import Outcome, outcome_of
 from nsad.workspace.project import Project
-from nsad.workspace.records import LogEntry, Recipe, Run
 from nsad.workspace.training import PRETRAINING, Trainer
 
 _PLAIN_STAGES = {"Pretraining": PRETRAINING}
@@ -51,7 +48,10 @@ def training_figures(
     if job and any(step.loss is not None for step in job.history):
         with right if rows else left:
             st.subheader("Loss", anchor=False)
-            st.caption("How far the model is from fitting the log. Lower is better.")
+            st.caption(
+                "How far the model is from fitting the log and the rules. It jumps about, "
+                "and stays level if there was little to learn."
+            )
             charts.show(charts.loss_curve(job.history), "loss")
 
 
@@ -60,48 +60,6 @@ def explain_stop(job: Job | None) -> None:
         text.notice(f"{job.title} failed. {job.error}", "bad")
     elif job and job.state == "cancelled":
         text.notice(f"{job.title} was cancelled. Earlier results are kept.", "warn")
-
-
-def require_run(project: Project) -> Run:
-    """The run in force. Until there is one, the page goes no further than saying why."""
-    return project.latest_run() or _await_training(project)
-
-
-def _await_training(project: Project) -> NoReturn:
-    job = TRAINER.training(project)
-    if job and job.state in ("failed", "cancelled"):
-        explain_stop(job)
-        st.button(
-            "Start training", type="primary", on_click=TRAINER.start, args=[project, Recipe()]
-        )
-    elif job:
-        text.notice("nsad is still learning what is normal in your log. This page will follow.")
-        watch(project, job)
-    st.stop()
-
-
-def note_if_stale(project: Project, run: Run) -> None:
-    if TRAINER.is_requested(project):
-        text.notice("Training is under way. Until it ends, these are the earlier results.", "warn")
-    elif set(project.approvals()) != set(run.recipe.rules):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.notice("These results do not reflect your latest ticks yet.", "warn")
-            steps.FINE_TUNE.button("Go to Fine-tune", primary=False)
-
-
-def require_outcome(project: Project, run: Run, entry: LogEntry) -> Outcome:
-    """Scores the log first if this run has not seen it."""
-    return outcome_of(project, run, entry) or _await_scoring(project, run, entry)
-
-
-def _await_scoring(project: Project, run: Run, entry: LogEntry) -> NoReturn:
-    job = TRAINER.scoring(project, run, entry)
-    if job.state in ("failed", "cancelled"):
-        explain_stop(job)
-        st.button("Try again", on_click=TRAINER.start_scoring, args=[project, run, entry])
-    else:
-        watch(project, job)
-    st.stop()
 
 
 def _bar(job: Job) -> None:

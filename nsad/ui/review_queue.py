@@ -1,7 +1,6 @@
 """The analyst's queue: its filters, its rows, and verdicts for many cases at once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,9 +13,9 @@ from nsad.report.changes import count_causes
 from nsad.report.review import JUDGEMENTS, Verdict
 from nsad.ui import text
 from nsad.ui.actions import action, bound
-from nsad.ui.case_list import Selection
 from nsad.ui.case_view import verdict_badge
-from nsad.ui.paging import paged
+from nsad.ui.desk import Desk
+from nsad.ui.paging import page_count, paged
 from nsad.workspace.outcome import NO_VERDICT, Mask, Outcome
 from nsad.workspace.verdicts import Ledger
 
@@ -24,28 +23,8 @@ _ROWS_A_PAGE = 8
 _MOST_CAUSES = 500
 
 
-@dataclass
-class Desk:
-    """What the analyst is looking at. It lasts as long as the browser tab."""
-
-    scope: str = "Flagged"
-    search: str = ""
-    cause: str | None = None
-    judgement: str | None = None
-    selection: Selection | None = None
-    case: int | None = None  # None stands for the first in the queue
-    page: int | None = None  # None follows the open case
-
-    def narrow(self, name: str, value: object) -> None:
-        setattr(self, name, value)
-        self.open(None)
-
-    def open(self, case: int | None) -> None:
-        self.case, self.page = case, None
-
-
 def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> Integers:
-    """The cases that pass, ranked."""
+    """The cases that pass, ranked. The first is opened if none is open."""
 
     def setting(name: str) -> dict[str, Any]:
         return bound(f"queue-{name}", getattr(desk, name), partial(desk.narrow, name))
@@ -62,7 +41,7 @@ def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> In
     if desk.cause not in causes:
         desk.cause = None
     search, scope, cause, judgement = st.columns([3, 2.5, 4, 2.5])
-    search.text_input("Search", placeholder="Case id, activity or person", **setting("search"))
+    search.text_input("Search", placeholder="Case, step or person", **setting("search"))
     scope.selectbox("Show", list(scopes), **setting("scope"))
     cause.selectbox("Cause", causes.index, index=None, placeholder="Any", **setting("cause"))
     judgement.selectbox(
@@ -73,7 +52,10 @@ def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> In
         among = among & outcome.caused_by(desk.cause)
     if desk.judgement:
         among = among & outcome.judged(desk.judgement, verdicts)
-    return outcome.search(desk.search, among)
+    queue = outcome.search(desk.search, among)
+    if desk.case is None and len(queue):
+        desk.case = int(queue[0])
+    return queue
 
 
 def heading(
@@ -108,7 +90,7 @@ def heading(
 def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]) -> None:
     if not len(queue):
         text.notice("No case passes these filters. Under Show, “All cases” searches them all.")
-    pages = max(1, -(-len(queue) // _ROWS_A_PAGE))
+    pages = page_count(len(queue), _ROWS_A_PAGE)
     place = int(next(iter(np.flatnonzero(queue == desk.case)), 0))
     page = min(desk.page or place // _ROWS_A_PAGE + 1, pages)
     with st.container(gap=None, key="queue"):
@@ -125,20 +107,15 @@ def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, V
 
 
 def causes(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> None:
-    def open_cause(cause: str) -> None:
-        desk.scope, desk.search, desk.judgement = "Flagged", "", None
-        desk.narrow("cause", cause)
-        st.session_state["review-tab"] = "Cases"
-
     counts = count_causes(outcome.findings).head(_MOST_CAUSES)
     waiting = outcome.judged(NO_VERDICT, verdicts)
     st.caption("Flags that have the same cause. Open a group to judge its cases together.")
-    with st.container(gap=None, key="causes"):
-        for slot, (cause, number) in enumerate(paged(list(counts.items()), "causes-page")):
+    with paged(list(counts.items()), "causes-page") as page, st.container(gap=None):
+        for slot, (cause, number) in enumerate(page):
             left = (waiting & outcome.caused_by(cause)).sum()
             state = text.badge(f"{left:,} to judge") if left else text.badge("✓ Judged", "good")
             content = Markup("<b>{}:</b> {} {}").format(text.count(number), cause, state)
-            _clickable_row(f"cause-{slot}", content, partial(open_cause, cause))
+            _clickable_row(f"cause-{slot}", content, partial(desk.open_cause, cause))
 
 
 def _clickable_row(key: str, content: Markup, on_click: Callable[[], None]) -> None:

@@ -1,6 +1,6 @@
 """A rule on a page: its tick, its signature, and the cases behind it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +13,7 @@ from nsad.log.eventlog import EventLog
 from nsad.report.review import Approval
 from nsad.ui import process_map, text
 from nsad.ui.actions import bound
-from nsad.ui.case_list import Selection, review_button
+from nsad.ui.desk import Selection, review_button
 from nsad.workspace.evidence import coverage, other_problems, typical_cases
 from nsad.workspace.outcome import Mask, Outcome, scored_outcome, untaught_outcome
 from nsad.workspace.project import Project
@@ -32,13 +32,18 @@ class Rulebook:
     # The latest findings, and those before any tick. None until the first training ends.
     outcome: Outcome | None
     untaught: Outcome | None
+    taught: Sequence[Rule]  # the rules behind the latest findings
 
     @classmethod
     def of(cls, project: Project) -> "Rulebook":
         run = project.latest_run()
-        outcome = scored_outcome(project, run) if run else None
         return cls(
-            project, project.first_log.log, project.approvals(), outcome, untaught_outcome(project)
+            project,
+            project.first_log.log,
+            project.approvals(),
+            scored_outcome(project, run) if run else None,
+            untaught_outcome(project),
+            run.recipe.rules if run else [],
         )
 
     def tick_box(self, rule: Rule, place: str) -> None:
@@ -73,10 +78,11 @@ class Rulebook:
         cases = coverage(self.log, rule)
         badges = [text.badge(f"Covers {text.count(cases.covered.sum())}", "info")]
         if self.outcome:
-            flagged = self.outcome.flagged[cases.covered].sum()
-            badges.append(text.badge(f"⚑ {flagged:,} flagged now", "warn" if flagged else "plain"))
-        if odd := self._odd(rule).sum():
-            badges.append(text.badge(f"{odd:,} with other problems"))
+            flagged = self.outcome.flagged & cases.covered
+            tone: text.Tone = "warn" if flagged.any() else "plain"
+            badges.append(text.badge(f"⚑ {flagged.sum():,} flagged now", tone))
+            if flagged.any() and rule not in self.taught:
+                badges.append(_forecast(flagged, self._odd(rule)))
         if cases.violating.any():
             badges.append(text.badge(f"Broken by {text.count(cases.violating.sum())}", "bad"))
         return Markup().join(badges)
@@ -116,18 +122,27 @@ class Rulebook:
 
     def _group(self, title: str, members: Mask, rule: Rule) -> None:
         cases = np.flatnonzero(members)
+        marked = (*rule.triggers, *rule.activities)
         ids = ", ".join(self.log.case_ids[cases[:_IDS_NAMED]])
         text.show(
             text.line(f"{title} ({len(cases):,})", "strong"),
             text.line(ids + (", …" if len(cases) > _IDS_NAMED else ""), "quiet"),
             *(
-                text.trace(self.log.trace(case), rule.activities, self._label(case, alike))
+                text.trace(self.log.trace(case), marked, self._label(case, alike))
                 for case, alike in typical_cases(self.log, cases)[:_EXAMPLES]
             ),
         )
 
     def _label(self, case: int, alike: int) -> str:
         return self.log.case_ids[case] + (f" and {alike - 1:,} like it" if alike > 1 else "")
+
+
+def _forecast(flagged: Mask, odd: Mask) -> Markup:
+    cleared, kept = (flagged & ~odd).sum(), (flagged & odd).sum()
+    if not cleared:
+        return text.badge("A tick may clear none: they have other problems")
+    rest = f"; {kept:,} with other problems" if kept else ""
+    return text.badge(f"A tick clears about {cleared:,}{rest}")
 
 
 def wording(rule: Rule) -> Markup:

@@ -42,18 +42,28 @@ def _filters() -> tuple[float, float]:
     return support, confidence
 
 
+def _pattern(template: str) -> str:
+    blanks = {"a": "A", "b": "B", "times": "N times", "times_or_more": " N times or more"}
+    return f"{TEMPLATES[template].wording.format(**blanks)}  [{template}]"
+
+
 def behaviour_cards(book: Rulebook) -> None:
     cards = st.container()
     st.caption("Missing something? Widen these filters, or write the rule yourself.")
     filters = _filters()
     with cards:
+        st.caption(
+            "Each card is something that few cases do, with its rare steps framed."
+            + ("" if book.untaught else " The order may change once nsad has learnt the log.")
+        )
         with st.spinner("Looking for rare behaviour…"):
             found = ranked_behaviours(book.log, *filters, book.untaught)
         if not found:
             text.notice("Nothing in this log is both this rare and this regular.")
-        for slot, behaviour in enumerate(paged(found, "cards", _CARDS_A_PAGE)):
-            with st.container(border=True, key=f"card-{slot}", gap="xsmall"):
-                _card(book, behaviour)
+        with paged(found, "cards", _CARDS_A_PAGE) as page:
+            for slot, behaviour in enumerate(page):
+                with st.container(border=True, key=f"card-{slot}", gap="xsmall"):
+                    _card(book, behaviour)
 
 
 def _card(book: Rulebook, behaviour: Behaviour) -> None:
@@ -84,8 +94,9 @@ def _card(book: Rulebook, behaviour: Behaviour) -> None:
         book.path_on_map(rule, rare)
     elif view == "similar":
         st.caption("These describe much the same cases. One tick is enough.")
-        for other in paged(behaviour.equivalents, f"similar-{rule}", 5):
-            rule_row(book, other, f"like-{rule}", book.counts(other))
+        with paged(behaviour.equivalents, f"similar-{rule}", 5) as page:
+            for other in page:
+                rule_row(book, other, f"like-{rule}", book.counts(other))
 
 
 def rule_table(book: Rulebook) -> None:
@@ -94,23 +105,20 @@ def rule_table(book: Rulebook) -> None:
         every = mined(book.log, *filters)
     first, second, third = st.columns(3)
     activity = first.selectbox("Activity", book.log.activities, index=None, placeholder="Any")
-    templates = second.multiselect("Declare template", TEMPLATES, placeholder="Any")
+    templates = second.multiselect("Pattern", TEMPLATES, format_func=_pattern, placeholder="Any")
     order = _ORDERS[third.selectbox("Order", _ORDERS)]
     rules = search_rules(every, activity, templates)
     if order:
         rules = rules.sort_values(order[0], ascending=order[1], kind="stable")
     if every.attrs["left_out"]:
         more = text.count(every.attrs["left_out"], "weaker rule")
-        text.notice(f"{more} are left out. Narrow the filters to see them all.", "warn")
+        text.notice(f"{more} are left out. Tighten the two sliders to see them all.", "warn")
     listing, plot = st.columns([3, 2], gap="large")
-    with listing:
+    with listing, paged(range(len(rules)), "rules", _CARDS_A_PAGE) as page:
         text.show(text.line(text.count(len(rules), "rule"), "quiet"))
-        for slot, place in enumerate(paged(range(len(rules)), "rules", 10)):
-            row = rules.iloc[place]
-            rule = parse_rule(row["rule"])
-            figures = (
-                f"Support {text.share(row['support'])}, confidence {text.share(row['confidence'])}"
-            )
+        for slot, row in enumerate(rules.iloc[list(page)].itertuples()):
+            rule = parse_rule(row.rule)
+            figures = f"Support {text.share(row.support)}, confidence {text.share(row.confidence)}"
             with st.container(key=f"rule-{slot}"):
                 rule_row(book, rule, "table", text.badge(figures) + book.counts(rule))
     with plot:
@@ -119,11 +127,8 @@ def rule_table(book: Rulebook) -> None:
 
 
 def rule_writer(book: Rulebook) -> None:
-    def pattern(name: str) -> str:
-        blanks = {"a": "A", "b": "B", "times": "N times", "times_or_more": " N times or more"}
-        return f"{TEMPLATES[name].wording.format(**blanks)}  [{name}]"
-
-    name = st.selectbox("Pattern", TEMPLATES, list(TEMPLATES).index("Response"), pattern)
+    st.caption("For a rare path that has no card, or for something that every case must do.")
+    name = st.selectbox("Pattern", TEMPLATES, list(TEMPLATES).index("Response"), _pattern)
     template, (first, second) = TEMPLATES[name], st.columns(2)
     activities = [
         column.selectbox(label, book.log.activities, index=None, placeholder="Choose", key=label)
@@ -148,10 +153,12 @@ def ticked_rules(book: Rulebook) -> None:
 
     if not book.approvals:
         text.notice("No rule is ticked yet.")
-    for slot, rule in enumerate(paged(list(book.approvals), "ticked", _CARDS_A_PAGE)):
-        with st.container(border=True, key=f"ticked-{slot}", gap="xsmall"):
-            rule_row(book, rule, "ticked", book.counts(rule))
-            book.signature(rule, "ticked")
+    with paged(list(book.approvals), "ticked", _CARDS_A_PAGE) as page:
+        for slot, rule in enumerate(page):
+            with st.container(border=True, key=f"ticked-{slot}", gap="xsmall"):
+                rule_row(book, rule, "ticked", book.counts(rule))
+                book.signature(rule, "ticked")
+    st.caption("A .decl file carries rules to another project, or to other Declare tools.")
     st.download_button(
         "Export as .decl",
         format_decl(book.approvals),

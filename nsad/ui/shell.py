@@ -33,19 +33,19 @@ class Visit:
 def page(step: steps.Step) -> Iterator[Visit]:
     st.set_page_config(f"{step.label} · nsad", layout="wide", initial_sidebar_state=220)
     st.html(Path(__file__).with_name("style.css"))
-    with reporting_errors():
+    with _reporting_errors():
         shelf = visitors_shelf()
         st.title(step.title, anchor=False)
         project = _current_project(shelf)
         with st.sidebar:
             _navigation(project)
-    with reporting_errors():
+    with _reporting_errors():
         yield Visit(shelf, project)
     show_refusal()
 
 
 @contextmanager
-def reporting_errors() -> Iterator[None]:
+def _reporting_errors() -> Iterator[None]:
     try:
         yield
     except NsadError as error:

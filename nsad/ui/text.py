@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
+from numbers import Integral
 from typing import Literal
 
 import streamlit as st
@@ -18,7 +19,7 @@ from markupsafe import Markup
 Tone = Literal["bad", "good", "warn", "info", "plain"]
 
 _SIGNS = {"bad": "✕", "good": "✓", "warn": "!", "info": "i", "plain": "·"}
-_LONGEST_TRACE = 30
+_LONGEST_PATH = 16
 
 
 def show(*parts: str) -> None:
@@ -49,9 +50,13 @@ def bullets(items: Iterable[str]) -> Markup:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    """A short row is filled up with empty cells."""
+
     def cells(tag: str, values: Sequence[object]) -> Markup:
+        texts = [f"{value:,}" if isinstance(value, Integral) else value for value in values]
+        texts += [""] * (len(header) - len(texts))
         return Markup("<tr>{}</tr>").format(
-            Markup().join(Markup("<{0}>{1}</{0}>").format(tag, value) for value in values)
+            Markup().join(Markup("<{0}>{1}</{0}>").format(tag, text) for text in texts)
         )
 
     return Markup('<table class="nsad-table"><thead>{}</thead><tbody>{}</tbody></table>').format(
@@ -59,23 +64,29 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     )
 
 
-def trace(activities: Sequence[str], marked: Iterable[str], label: str) -> Markup:
-    """A case as a row of steps. A long one is cut to the stretch around the first marked step."""
-    marked = set(marked)
-    steps = [(name, len(list(repeats))) for name, repeats in groupby(activities)]
-    first = next((index for index, (name, _) in enumerate(steps) if name in marked), 0)
-    start = max(0, min(first - _LONGEST_TRACE // 2, len(steps) - _LONGEST_TRACE))
-    chips = [
-        Markup('<span class="nsad-step {}">{}{}</span>').format(
-            "marked" if name in marked else "", name, f" ×{times}" if times > 1 else ""
-        )
-        for name, times in steps[start : start + _LONGEST_TRACE]
-    ]
-    before = ["…"] if start else []
-    after = ["…"] if start + _LONGEST_TRACE < len(steps) else []
-    return Markup('<div class="nsad-trace"><small>{}:</small> {}</div>').format(
-        label, Markup(" › ").join([*before, *chips, *after])
+def chip(text: str, style: str) -> Markup:
+    return Markup('<span class="nsad-step {}">{}</span>').format(style, text)
+
+
+def path(chips: Sequence[Markup], focus: int, label: str = "") -> Markup:
+    """Steps in a row. A long row is cut to the stretch around `focus`."""
+    start = max(0, min(focus - _LONGEST_PATH // 2, len(chips) - _LONGEST_PATH))
+    end = start + _LONGEST_PATH
+    before, after = ["…"] if start else [], ["…"] if end < len(chips) else []
+    return Markup('<div class="nsad-trace"><small>{}</small>{}</div>').format(
+        label and f"{label}: ", Markup(" › ").join([*before, *chips[start:end], *after])
     )
+
+
+def trace(activities: Sequence[str], marked: Sequence[str], label: str) -> Markup:
+    """A case with some steps marked. The first of those that it has is always in view."""
+    steps = [(name, len(list(repeats))) for name, repeats in groupby(activities)]
+    names = [name for name, _ in steps]
+    chips = [
+        chip(f"{name} ×{times}" if times > 1 else name, "marked" if name in marked else "")
+        for name, times in steps
+    ]
+    return path(chips, next((names.index(name) for name in marked if name in names), 0), label)
 
 
 def notice(text: str, tone: Tone = "info") -> None:

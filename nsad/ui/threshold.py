@@ -49,12 +49,17 @@ def threshold_controls(project: Project, run: Run, outcome: Outcome) -> None:
         format=f"%.{max(0, -round(np.log10(step)))}f",
         **bound("threshold", threshold, move),
     )
+    offers = {name: float(pick(outcome.scores)) for name, pick in HEURISTICS.items()}
+    in_use = next((name for name in offers if offers[name] == run.threshold), None)
     st.selectbox(
         "Or set it by a heuristic",
-        list(HEURISTICS),
+        list(offers),
         index=None,
+        format_func=lambda name: f"{name} ({text.error(offers[name], offers[name])})",
         placeholder="Choose one",
-        **bound("heuristic", None, lambda name: move(float(HEURISTICS[name](outcome.scores)))),
+        help="Rules of thumb that read a threshold off the histogram: a *plateau* is a stretch "
+        "with hardly any cases, an *elbow* a sudden change in their number.",
+        **bound("heuristic", in_use, lambda name: move(offers.get(name))),
     )
     if run.threshold is None:
         st.caption("nsad chose this threshold. Lower it to flag more cases, raise it for fewer.")

@@ -1,6 +1,7 @@
 """One person's projects: a folder with a file for each."""
 
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from nsad.workspace.project import Project
 
 EXPORT_SUFFIX = ".nsadproject"
 _SUFFIX = ".sqlite"
+_ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -101,12 +103,20 @@ class Shelf:
         path = self.folder / f"{secrets.token_hex(8)}.draft"
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._sweep()
             yield path
         except OSError as error:
             raise NsadError(f"The project cannot be saved: {error.strerror}.") from error
         finally:
             with suppress(OSError):
                 path.unlink()
+
+    def _sweep(self) -> None:
+        """A kill leaves a draft behind, which holds a log that no page could delete."""
+        for path in self.folder.glob("*.draft*"):
+            with suppress(FileNotFoundError):  # another tab has just published it
+                if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    path.unlink()
 
     def _publish(self, draft: Path) -> Project:
         return Project(Database(draft.rename(draft.with_suffix(_SUFFIX))))

@@ -1,4 +1,5 @@
 import hashlib
+import os
 import sqlite3
 import subprocess
 import sys
@@ -93,6 +94,15 @@ def test_a_late_write_does_not_bring_a_deleted_project_back(shelf, project):
     with pytest.raises(NsadError, match="deleted"):
         project.rename("Again")
     assert list(shelf.folder.iterdir()) == []
+
+
+def test_a_draft_that_a_kill_left_behind_goes_but_one_in_use_stays(shelf, project):
+    abandoned, in_use = shelf.folder / "old.draft", shelf.folder / "new.draft"
+    abandoned.touch()
+    in_use.touch()
+    os.utime(abandoned, (0, 0))
+    shelf.create("own.csv", log_of({"1": NORMAL}), ReadOptions())
+    assert list(shelf.folder.glob("*.draft")) == [in_use]
 
 
 def test_a_removed_log_is_not_in_the_export(project):
