@@ -6,6 +6,7 @@ python -m benchmarks.pages workshop     ten browsers walk the samples at once
 
 import argparse
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,35 +34,35 @@ new MutationObserver(() => requestAnimationFrame(() => { window.changed = perfor
 
 
 @contextmanager
-def serving(passcode=""):
+def serving(passcode: str = "") -> Iterator[Server]:
     with TemporaryDirectory() as folder, Server(Path(folder) / "workspace", passcode) as server:
         yield server
 
 
-def report(work, seconds):
+def report(work: str, seconds: float) -> None:
     print(f"| {work} | {seconds:.2f} s |", flush=True)
 
 
 @contextmanager
-def timed(work):
+def timed(work: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     report(work, time.perf_counter() - start)
 
 
-def report_median(user, work, act):
+def report_median(user: User, work: str, act: Callable[[int], object]) -> None:
     user.page.evaluate(STOPWATCH)
     times = []
     for turn in range(REPEATS):
         act(turn)
-        time.sleep(0.5)
+        time.sleep(0.5)  # a slider sends its value only after a pause
         user.settle()
         times.append(user.page.evaluate("window.changed - window.started") / 1000)
     assert min(times) > 0, f"'{work}' did not change the page"
     report(f"{work}, median of {REPEATS}", median(times))
 
 
-def clicks(log):
+def clicks(log: Path) -> None:
     print(f"| On {log.name} | Time |\n|---|---|")
     with sync_playwright() as playwright, serving() as server:
         user = User(launch_chromium(playwright), server)
@@ -73,7 +74,7 @@ def clicks(log):
         with timed("Wait for the first results"):
             user.wait_for_results()
 
-        def move_threshold(turn):
+        def move_threshold(turn: int) -> None:
             track = user.part("threshold").bounding_box()
             thumb = user.part("threshold").get_by_role("slider").bounding_box()
             x = track["x"] + track["width"] * (0.15 + 0.4 * (turn % 2) + 0.02 * turn)
@@ -103,7 +104,7 @@ def clicks(log):
         )
 
 
-def attend(server, number, everyone):
+def attend(server: Server, number: int, everyone: Barrier) -> float:
     """One visitor's walk, in a browser of their own. Returns its seconds."""
     sample = list(SAMPLES.values())[number % len(SAMPLES)]
     with sync_playwright() as playwright:
@@ -137,7 +138,7 @@ def attend(server, number, everyone):
         return seconds
 
 
-def workshop(visitors):
+def workshop(visitors: int) -> None:
     everyone = Barrier(visitors, timeout=900)
     with serving("benchmark") as server, ThreadPoolExecutor(visitors) as pool:
         walks = [pool.submit(attend, server, number, everyone) for number in range(visitors)]

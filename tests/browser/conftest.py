@@ -1,5 +1,6 @@
+from pathlib import Path
+
 import pytest
-from playwright.sync_api import expect
 
 from tests.browser.driver import Server, User
 
@@ -7,24 +8,35 @@ from tests.browser.driver import Server, User
 @pytest.fixture(scope="session")
 def room(tmp_path_factory):
     """One server for most tests. Its passcode makes each browser a visitor with no projects."""
-    with Server(tmp_path_factory.mktemp("room") / "workspace", passcode="open sesame") as server:
+    workspace = tmp_path_factory.mktemp("room") / "workspace"
+    with Server(workspace, "open sesame", [Path(__file__).with_name("pausing_app.py")]) as server:
         yield server
+
+
+@pytest.fixture
+def pause(room):
+    """The room's training waits in mid-run while this file exists."""
+    file = room.workspace.with_name("pause")
+    yield file
+    file.unlink(missing_ok=True)
 
 
 @pytest.fixture
 def new_user(browser, room):
     users = []
 
-    def make(server=room):
-        users.append(User(browser, server))
+    def make(server=room, **options):
+        users.append(User(browser, server, **options))
         return users[-1]
 
     yield make
+    crashes = sum(user.page.get_by_test_id("stException").count() for user in users)
     for user in users:
-        expect(user.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
-        own = (user.server.url, "blob:", "data:")
-        assert [url for url in user.requests if not url.startswith(own)] == []
         user.context.close()
+    assert not crashes
+    for user in users:
+        own = (f"{user.url}/", "blob:", "data:")
+        assert [url for url in user.requests if not url.startswith(own)] == []
 
 
 @pytest.fixture

@@ -15,6 +15,23 @@ from playwright.sync_api import TimeoutError, expect
 PATIENCE_SECONDS = 180  # generous, as training shares the machine with the browser
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
+# Until the server answers a click, the page looks as idle as before it.
+TRACK_ANSWERS = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) {
+    window.unanswered = true;
+    this.addEventListener('message', () => { window.unanswered = false; }, { once: true });
+    send.call(this, data);
+};
+"""
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+
 
 def launch_chromium(playwright):
     """None if there is no Chromium on PATH."""
@@ -25,18 +42,25 @@ def launch_chromium(playwright):
 class Server:
     """`nsad app` on a free loopback port."""
 
-    def __init__(self, workspace, passcode=""):
+    def __init__(self, workspace, passcode="", program=("-m", "nsad")):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self.workspace, self.passcode = Path(workspace), passcode
+        self.workspace, self.passcode, self.program = Path(workspace), passcode, program
         self.url = f"http://127.0.0.1:{self.port}"
 
+    def command(self):
+        options = ["--port", str(self.port), "--workspace", self.workspace]
+        return [sys.executable, *self.program, "app", *options]
+
     def __enter__(self):
-        options = ["--port", str(self.port), "--workspace", str(self.workspace)]
+        return self.start()
+
+    def start(self):
         self.process = subprocess.Popen(
-            [sys.executable, "-c", "from nsad.cli import main; main()", "app", *options],
+            self.command(),
             env=os.environ
             | {
+                "NSAD_WORKSPACE": str(self.workspace),
                 "NSAD_PASSCODE": self.passcode,
                 "STREAMLIT_SERVER_HEADLESS": "true",
                 "STREAMLIT_LOGGER_LEVEL": "warning",
@@ -44,31 +68,34 @@ class Server:
             cwd=self.workspace.parent,
             stdout=subprocess.DEVNULL,
         )
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as client:
-                if client.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
-            time.sleep(0.02)
-        self.process.kill()
-        raise RuntimeError("The app did not start.")
+        try:
+            wait_until(self._is_listening)
+        except AssertionError:
+            self.kill()
+            raise
+        return self
+
+    def _is_listening(self):
+        assert self.process.poll() is None, "The app did not start."
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", self.port)) == 0
 
     def __exit__(self, *_):
+        self.kill()
+
+    def kill(self):
         self.process.kill()
         self.process.wait()
-
-    def kill_and_restart(self):
-        self.__exit__()
-        self.__enter__()
 
 
 class User:
     """One person's browser, with cookies of its own."""
 
     def __init__(self, browser, server, **options):
-        self.server = server
+        self.server, self.url = server, server.url
         self.context = browser.new_context(viewport={"width": 1366, "height": 800}, **options)
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        self.context.add_init_script(TRACK_ANSWERS)
         self.requests = []
         self.context.on("request", lambda request: self.requests.append(request.url))
         self.page = self.context.new_page()
@@ -82,7 +109,7 @@ class User:
         return self.page.locator(f".st-key-{key}")
 
     def visit(self, path=""):
-        self.page.goto(f"{self.server.url}/{path}")
+        self.page.goto(f"{self.url}/{path}")
 
     def enter(self, path=""):
         self.visit(path)
@@ -100,7 +127,7 @@ class User:
         self.page.wait_for_function(
             """() => {
                 const app = document.querySelector('[data-testid=stApp]');
-                const busy = app?.dataset.testScriptState !== 'notRunning'
+                const busy = window.unanswered || app?.dataset.testScriptState !== 'notRunning'
                     || document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
                 window.calmFrames = busy ? 0 : (window.calmFrames ?? 0) + 1;
                 if (window.calmFrames > 8) return !(window.calmFrames = 0);

@@ -21,6 +21,7 @@ def test_the_threshold_moves_and_a_selection_in_the_histogram_lists_its_cases(an
     user.click("Back to nsad's threshold")
     expect(user.metric("Flagged now")).to_have_text(str(flagged))
     user.choose("Or set it by a heuristic", "elbow")
+    expect(user.page.get_by_role("combobox", name="heuristic")).to_have_value(re.compile("Elbow"))
     user.click("Back to nsad's threshold")
 
     area = user.page.locator(".js-plotly-plot .nsewdrag").first.bounding_box()
@@ -59,6 +60,8 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
     user.sees(f"{size} cases, 0 to judge")
     user.click("Undo")
     expect(user.page.get_by_text("? Unsure")).to_have_count(0)
+    user.choose("Verdict", "unsure")
+    user.sees("No case passes these filters")
 
     user.tab("Download")
     for table in (
@@ -68,15 +71,8 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
         judged = table.dropna(subset="verdict")[["case", "verdict", "comment"]]
         assert judged.to_numpy().tolist() == [[first, "anomaly", "Paid without a check at all"]]
     exported = read_log(Upload("flags.xes", user.download("XES with flags")))
-    assert (
-        exported.events.groupby("case")["case:nsad:flagged"]
-        .first()
-        .astype(str)
-        .str.lower()
-        .eq("true")
-        .sum()
-        == flagged
-    )
+    flags = exported.events.groupby("case")["case:nsad:flagged"].first()
+    assert flags.astype(str).str.lower().eq("true").sum() == flagged
 
 
 def test_a_legitimate_verdict_suggests_its_rule_and_survives_retraining(analyst):
@@ -105,19 +101,28 @@ def test_next_months_log_has_new_recurring_and_resolved_findings(analyst):
             events[events["case"] == kept],
             events[events["case"] == normal].assign(case=mended),
             events[events["case"] == spoiled].replace("Check budget", "Call the minister"),
+            pd.concat([events[events["case"] == normal]] * 5).assign(case="long", resource="New"),
         ]
     )
     user.go("Review")
-    for case in (kept, mended):
+    for case in (mended, kept):
         user.click("Anomaly", user.open_case(case))
+    error = user.part("case").get_by_text(", threshold").inner_text()
     user.go("Next month")
     user.upload("february.csv", later.to_csv(index=False).encode())
     user.click("Score this log")
     counts = [user.number(label) for label in ("New", "Recurring", "Resolved", "With a verdict")]
-    assert counts == [1, 1, 1, 1]
+    assert counts == [2, 1, 1, 1]
     user.click("Review this log")
-    user.sees("2 cases, 1 to judge")
+    user.sees("3 cases, 2 to judge")
+    expect(user.open_case(kept)).to_contain_text(error)  # whatever else the file holds
+    expect(user.part("case")).to_contain_text("✕ Anomaly")
+    expect(user.open_case("long")).to_contain_text("Show every step")
     expect(user.open_case(spoiled).locator(".strong")).to_contain_text("Call the minister")
+    user.go("Next month")
+    user.click("Remove this log")
+    user.click("Remove it")
+    expect(user.metric("Recurring")).to_have_count(0)
 
 
 def test_cases_cut_by_the_export_are_listed_apart_and_not_flagged(analyst):

@@ -6,6 +6,8 @@ import openpyxl
 import pandas as pd
 from playwright.sync_api import expect
 
+from nsad.declare.decl import parse_decl
+
 
 def test_the_page_asks_what_the_reader_cannot_tell_and_a_bad_file_loses_nothing(user):
     rows = [
@@ -59,8 +61,18 @@ def test_names_show_literally_everywhere_and_fetch_nothing(user):
     user.go("Rules")
     card = user.card(RARE)
     assert card.locator(".nsad-step").all_inner_texts() == traces["*r0*"]
+    card.get_by_text("On the process map").click()
+    expect(card.locator(".stGraphVizChart svg")).to_contain_text(RARE)
+    card.get_by_text("Which cases").click()
+    expect(card).to_contain_text("*r0*")
     user.tick(card)
+    user.type("Approved by", second, card)
     user.type("Reason", first, card)
+    user.tab("All rules")
+    user.choose("Activity", first)
+    expect(user.part("rule-0")).to_contain_text(first)
+    user.tab("Ticked rules")
+    assert RARE in parse_decl(user.download("Export as .decl").decode())[0].activities
     user.fine_tune()
     user.sees(RARE)
     user.go("Results")
@@ -70,12 +82,30 @@ def test_names_show_literally_everywhere_and_fetch_nothing(user):
     expect(case.locator(".strong")).to_contain_text(second)
     for name in MARKUP:
         expect(case.locator("table")).to_contain_text(name)
+    user.type("Comment", "=2+2", case)
+    user.click("Anomaly", case)
     user.tab("By cause")
     user.sees(second)
 
     user.tab("Download")
     sheet = openpyxl.load_workbook(io.BytesIO(user.download("Excel"))).active
-    assert [cell.data_type for cell in sheet["A"] if cell.value == FORMULA] == ["s"]
-    assert b"\n=" not in user.download("CSV").replace(b'"', b"")
-    user.page.set_content(user.download("Report").decode())
-    user.sees(first)
+    types = {cell.value: cell.data_type for row in sheet.rows for cell in row}
+    assert (types[FORMULA], types["=2+2"]) == ("s", "s")
+    cells = pd.read_csv(io.BytesIO(user.download("CSV")), dtype=str).stack().dropna()
+    assert cells.str.endswith("=2+2").any() and not cells.str.startswith("=").any()
+    report = user.download("Report").decode()
+
+    user.go("Next month")
+    user.upload("![a](b.png).csv", log.replace(RARE, f"{first}!").to_csv(index=False).encode())
+    user.click("Score this log")
+    user.sees(f"'{first}!' is an unknown activity")
+    user.go("Projects")
+    user.click("Rename")
+    user.type("New name", first + second)
+    expect(user.page.get_by_test_id("stSidebar")).to_contain_text(first + second)
+    expect(user.page.locator("img")).to_have_count(0)
+
+    user.page.goto("about:blank")
+    user.page.set_content(report)
+    for name in (first, second, RARE, FORMULA):
+        user.sees(name)

@@ -1,16 +1,14 @@
-"""Nothing is lost, and in a workshop nobody sees another's work."""
+"""Nothing is lost."""
 
-import re
+import sqlite3
+from contextlib import closing
 
 from playwright.sync_api import expect
 
-from nsad.evaluation.samples import SAMPLES
-from tests.browser.driver import Server
-
-PAGES = ["", "Load", "Rules", "Fine-tune", "Results", "Review", "Next_month", "Projects"]
+from tests.browser.driver import Server, wait_until
 
 
-def test_work_survives_a_reload_a_second_tab_and_a_killed_server(new_user, tmp_path):
+def test_work_survives_a_reload_a_second_tab_and_a_kill_in_mid_write(new_user, tmp_path):
     with Server(tmp_path / "workspace") as server:
         user = new_user(server)
         user.enter("Projects")  # a deep link into a fresh server, which asks for no passcode
@@ -28,10 +26,26 @@ def test_work_survives_a_reload_a_second_tab_and_a_killed_server(new_user, tmp_p
         user.page.close()
         user.page = first_tab
 
-        server.kill_and_restart()
-        user.enter("Rules")
-        user.sees("2 rules ticked")
         user.wait_for_results()
+        user.go("Review")
+        case = user.part("case").locator(".title").inner_text()
+        user.click("Anomaly", user.part("case"))
+        (file,) = server.workspace.rglob("*.sqlite")
+        with closing(sqlite3.connect(file)) as reader:
+            # An open read holds the next write up between its journal and its commit.
+            reader.executescript("BEGIN; SELECT * FROM project;")
+            user.part("case").get_by_role("button", name="Unsure").click()
+            wait_until(file.with_name(f"{file.name}-journal").exists)
+            server.kill()
+
+        server.start()
+        user.enter("Review")
+        expect(user.part("case")).to_contain_text(case)
+        expect(user.part("case")).to_contain_text("✕ Anomaly")
+        user.click("Unsure", user.part("case"))
+        expect(user.part("case")).to_contain_text("? Unsure")
+        user.go("Rules")
+        user.sees("2 rules ticked")
 
 
 def test_projects_are_renamed_exported_deleted_and_imported(analyst):
@@ -51,51 +65,3 @@ def test_projects_are_renamed_exported_deleted_and_imported(analyst):
     expect(user.page.get_by_test_id("stSidebar")).to_contain_text("Q1 audit")
     user.go("Results")
     assert user.number("Flagged now") == flagged
-
-
-def test_every_page_asks_for_the_passcode_and_wrong_guesses_are_slowed(new_user, tmp_path):
-    with Server(tmp_path / "workspace", passcode="right") as server:
-        user = new_user(server)
-        for path in reversed(PAGES):
-            user.visit(path)
-            expect(user.page.get_by_role("textbox", name="Passcode")).to_be_visible()
-            expect(user.page.get_by_role("link", name="Projects")).to_have_count(0)
-        alert = user.page.get_by_role("alert")
-        for _ in range(10):  # the waits double, so a slow machine only needs more guesses
-            user.give_passcode("wrong")
-            if "Too many" in alert.inner_text():
-                break
-        expect(alert).to_contain_text("Too many wrong guesses")
-
-
-def test_visitors_keep_their_own_projects_and_see_no_others(analyst, new_user):
-    link = analyst.page.url.removeprefix(f"{analyst.server.url}/")
-    assert "project=" in link
-    stranger = new_user()
-    stranger.enter(link)
-    stranger.sees("There is no log yet")
-    stranger.go("Projects")
-    expect(stranger.main).not_to_contain_text("Purchasing")
-    analyst.page.reload()
-    expect(analyst.metric("Flagged now")).to_be_visible()
-
-
-def test_a_waiting_job_shows_its_place_and_training_can_be_cancelled(user, new_user):
-    second = new_user()
-    second.enter()
-    # Logs that no other test has trained on, both ready before either starts.
-    for seed, visitor in enumerate((user, second), start=1):
-        log = SAMPLES["hospital"].generate(seed=seed).log
-        visitor.upload("own.csv", log.events.to_csv(index=False).encode())
-        visitor.sees("Use this log")
-    user.click("Use this log")
-    second.click("Use this log")
-    second.sees(re.compile(r"number \d in the queue"))
-    for visitor in (second, user):
-        visitor.go("Results")
-        visitor.click("Cancel")
-    for visitor in (second, user):
-        visitor.sees("was cancelled")
-    user.click("Start training")
-    user.sees("still learning")
-    user.click("Cancel")

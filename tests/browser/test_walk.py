@@ -1,6 +1,7 @@
 """The five pages from end to end, as an expert walks them."""
 
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -24,11 +25,16 @@ def flagged_cases(user):
     return set(cases.loc[cases["flagged"], "case"])
 
 
-def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(user):
+def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(user, pause):
     user.load_sample()
     assert user.number("Cases") == len(LABELS)
-    expect(user.page.locator(".stGraphVizChart svg")).to_contain_text("Pay invoice")
+    process_map = user.page.locator(".stGraphVizChart svg")
+    expect(process_map).to_contain_text("Pay invoice")
+    expect(process_map).not_to_contain_text("Emergency order")
     user.wait_for_results()
+    user.go("Load")
+    user.page.get_by_role("slider").press("End")
+    expect(process_map).to_contain_text("Emergency order")
     false_alarms = flagged_cases(user) & LEGITIMATE
     case = min(false_alarms)
     expect(user.open_case(case)).to_contain_text("⚑ Flagged")
@@ -36,6 +42,9 @@ def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(
     user.go("Rules")
     card = user.card("Emergency order")
     expect(card).to_contain_text(f"Covers {len(EMERGENCIES)} cases")
+    expect(card).to_contain_text("A tick clears about")
+    card.get_by_text("similar rules").click()
+    expect(card.get_by_role("checkbox").nth(1)).to_be_attached()
     card.get_by_text("Which cases").click()
     expect(card).to_contain_text(case)
     expect(card).to_contain_text("have other problems")
@@ -47,8 +56,12 @@ def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(
     user.go("Results")  # without pressing Enter
     user.sees("do not reflect your latest ticks")
 
-    user.fine_tune()
-    user.sees("How well each rule is learnt")
+    user.go("Fine-tune")
+    pause.touch()
+    user.click("Fine-tune with 1 rule")
+    for live in ("Fine-tuning: ", "How well each rule is learnt", "Training step"):
+        user.sees(live)
+    pause.unlink()
     user.click("Next: see the results")
     cleared = user.part("list-cleared").inner_text()
     expect(user.page.locator(".js-plotly-plot")).to_contain_text("Before")
@@ -89,6 +102,10 @@ def test_ticks_survive_filtering_sorting_and_page_changes(analyst):
     user.go("Rules")
     user.tab("All rules")
     expect(user.page.locator(".js-plotly-plot")).to_contain_text("Confidence")
+    total = user.page.get_by_text(re.compile(r"^[\d,]+ rules$"))
+    unfiltered = total.inner_text()
+    user.page.get_by_role("slider", name="Reliable").press("End")
+    expect(total).not_to_have_text(unfiltered)
     user.choose("Activity", "Return goods")
     row = user.part("rule-0")
     expect(row).to_contain_text("Return goods")
@@ -99,6 +116,9 @@ def test_ticks_survive_filtering_sorting_and_page_changes(analyst):
     user.choose("Activity", "Split order")
     expect(row).to_contain_text("Split order")
     expect(row.get_by_role("checkbox")).not_to_be_checked()
+    user.choose("Pattern", "[Precedence]")
+    expect(row.locator(".code")).to_contain_text(re.compile(r"^Precedence\["))
+    user.page.keyboard.press("Escape")
     user.go("Load")
     user.go("Rules")
     user.tab("Ticked rules")
@@ -116,6 +136,9 @@ def test_rules_are_written_imported_refused_and_exported(analyst):
     user.choose("Activity A", "Emergency order")
     user.choose("Activity B", "Approve order")
     expect(user.part("written")).to_contain_text(f"Holds in {len(EMERGENCIES)} cases")
+    user.choose("Activity A", "Return goods")
+    expect(user.part("written")).to_contain_text("Break the rule: a tick flags them")
+    user.choose("Activity A", "Emergency order")
     user.tick(user.part("written"))
     user.tab("Ticked rules")
     user.upload("more.decl", b"Init[Create requisition] | |\n")
