@@ -48,7 +48,8 @@ class Detector:
     ) -> "Detector":
         if len(log) < MIN_CASES:
             raise NsadError(
-                f"Learning what is normal takes at least {MIN_CASES} cases, and the log has {len(log)}."
+                f"Learning what is normal takes at least {MIN_CASES} cases, "
+                f"and the log has {len(log)}."
             )
         rng = np.random.default_rng(settings.seed)
         vocabulary = Vocabulary.of(log, _columns(log, settings))

@@ -79,7 +79,7 @@ def _deviations(trace: str, normal: str) -> list[Deviation]:
                 )
             moved = "".join(step for step in steps if step in gap.steps)
             found.append(Deviation(ORDER, moved, start + steps.index(moved[0]), gap.index))
-        elif all(trace.count(step) > 1 for step in steps):
+        elif all(trace.count(step) > 1 and step in normal for step in steps):
             found.append(_repetition(trace, steps, start))
         else:
             found.append(Deviation(UNEXPECTED, steps, start))

@@ -12,8 +12,8 @@ from nsad.detection.findings import Findings
 from nsad.log.boundaries import Cuts, export_cuts
 from nsad.log.eventlog import EventLog, Traces
 from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.batching import batches_of
 from nsad.neural.encoding import Booleans, Floats, Vocabulary, event_rows, flows_of
-from nsad.neural.training import batches_of
 from nsad.progress import OnProgress, Progress
 
 ROWS_AT_ONCE = 1_000_000

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nsad.log.eventlog import ACTIVITY, EventLog
+from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog
 
 
 class Event(NamedTuple):
@@ -38,6 +38,9 @@ class Source:
 
     def case(self, index: int) -> Case:
         return [self.event(row) for row in range(*self.log.traces.offsets[index : index + 2])]
+
+    def any_case(self) -> Case:
+        return self.case(self.rng.randrange(len(self.log)))
 
     def any_event(self) -> Event:
         return self.event(self.rng.randrange(len(self.log.events)))
@@ -123,11 +126,6 @@ def wrong_attribute(case: Case, source: Source) -> Deviation:
     return changed, positions
 
 
-def replace(case: Case, source: Source) -> Deviation:
-    at = source.rng.randrange(len(case))
-    return [*case[:at], source.any_event(), *case[at + 1 :]], [at]
-
-
 def swap(case: Case, source: Source) -> Deviation:
     first, second = sorted(source.rng.choices(range(len(case)), k=2))
     if second - first < 3:
@@ -143,7 +141,7 @@ def reverse(case: Case, source: Source) -> Deviation:
 
 
 def splice(case: Case, source: Source) -> Deviation:
-    other = source.case(source.rng.randrange(len(source.log)))
+    other = source.any_case()
     head = case[: source.rng.randint(1, len(case))]
     return head + other[source.rng.randrange(len(other)) :], [len(head)]
 
@@ -155,9 +153,27 @@ def both_branches(case: Case, source: Source) -> Deviation:
     return [*case[: at + 1], source.rng.choice(others), *case[at + 1 :]], [at, at + 1]
 
 
-def stop_early(case: Case, source: Source) -> Deviation:
-    length = len(case) - source.rng.randint(3, max(len(case) - 1, 3))  # more than a skip loses
-    return (case[:length], [length]) if length > 0 else None
+def merge(case: Case, source: Source) -> Deviation:
+    """Two cases recorded under one id."""
+    other = source.any_case()
+    positions = sorted(source.rng.sample(range(len(case) + len(other)), len(other)))
+    changed = list(case)
+    for position, event in zip(positions, other, strict=True):
+        changed.insert(position, event)
+    return changed, positions
+
+
+def swapped_staff(case: Case, source: Source) -> Deviation:
+    if RESOURCE not in source.attributes:
+        return None
+    positions = sorted(source.rng.choices(range(len(case)), k=2))
+    changed = list(case)
+    for at, other in zip(positions, reversed(positions), strict=True):
+        wrong = (RESOURCE, source.log.events[RESOURCE].iloc[case[other].row])
+        if wrong not in source.wrong_values[case[at].activity]:
+            return None
+        changed[at] = case[at]._replace(wrong=wrong)
+    return changed, positions
 
 
 def twice(activity: str) -> Anomaly:
@@ -184,10 +200,10 @@ NOLLE_KINDS: Mapping[str, Anomaly] = {
 
 # Training must never simulate these: they measure what a detector catches without rehearsal.
 EVALUATION_ONLY_KINDS: Mapping[str, Anomaly] = {
-    "replace": replace,
     "swap": swap,
     "reverse": reverse,
     "splice": splice,
     "both branches": both_branches,
-    "stop early": stop_early,
+    "merge": merge,
+    "swapped staff": swapped_staff,
 }

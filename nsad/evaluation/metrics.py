@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nsad.errors import NsadError
+from nsad.evaluation.injection import NORMAL
 from nsad.log.eventlog import CASE
 from nsad.log.options import quoted
 from nsad.log.reading import read_table
@@ -13,7 +14,7 @@ from nsad.log.table import as_categories
 
 # In order of preference: our own export holds the analyst's verdict beside the detector's kind.
 _LABEL_COLUMNS = ("verdict", "label", "anomaly", "anomalous", "is_anomaly", "is anomaly", "kind")
-_NORMAL_WORDS = ("normal", "legitimate", "ok", "none", "false", "no", "n", "0")
+_NORMAL_WORDS = (NORMAL, "legitimate", "ok", "none", "false", "no", "n", "0")
 _UNSURE_WORDS = ("unsure", "unknown", "?", "na", "n/a", "nan")
 
 
@@ -28,7 +29,7 @@ class Metrics:
 def read_labels(source: Source) -> pd.DataFrame:
     """The file's labelled rows, with the id as `case` and a boolean `anomalous`."""
     frame = read_table(source).frame.rename(columns=str.lower)
-    ids = next((name for name in (CASE, *frame) if CASE in name and name in frame), None)
+    ids = min((name for name in frame if CASE in name), key=len, default=None)
     label = next((name for name in _LABEL_COLUMNS if name in frame), None)
     if ids is None or label is None:
         raise NsadError(
@@ -55,7 +56,7 @@ def measure(cases: pd.DataFrame, labels: pd.DataFrame) -> Metrics:
 
     `labels` come from `read_labels`, or from injection (`kind` is "normal" or the anomaly).
     """
-    anomalous = labels["anomalous"] if "anomalous" in labels else labels["kind"] != "normal"
+    anomalous = labels["anomalous"] if "anomalous" in labels else labels["kind"] != NORMAL
     both = cases[[CASE, "flagged"]].merge(labels[[CASE]].assign(anomalous=anomalous))
     if both.empty:
         raise NsadError(

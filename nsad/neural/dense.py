@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from nsad.errors import NsadError
 from nsad.log.eventlog import Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.batching import batches_of, sample
 from nsad.neural.encoding import BLANK, EDGE, Floats, join, row_positions
-from nsad.neural.knowledge import Knowledge, sample
-from nsad.neural.training import Course, Loss, batches_of, torch_generator
+from nsad.neural.knowledge import Knowledge
+from nsad.neural.training import Course, Loss, torch_generator
 
 MAX_INPUTS, MAX_HIDDEN, MIN_WINDOW = 6000, 160, 2
 BATCH_CASES = 64

@@ -10,9 +10,10 @@ from torch import Tensor
 
 from nsad.declare.rule import Rule
 from nsad.log.eventlog import Traces
+from nsad.neural.batching import sample
 from nsad.neural.encoding import event_rows, join
 from nsad.neural.logic import NOT, truth
-from nsad.neural.training import Loss, draw
+from nsad.neural.training import Loss
 
 FOR_ALL_CASES = AggregPMeanError(p=2)
 CASES_PER_AXIOM = 12
@@ -74,10 +75,6 @@ def satisfiability(
             ]
             levels[str(axiom.rule)] = SatAgg()(*formulas)
     return levels
-
-
-def sample(cases: Traces, count: int, rng: np.random.Generator) -> Traces:
-    return cases.take(draw(len(cases), count, rng))
 
 
 def _truths(axiom: Axiom, cases: Traces, probabilities: Tensor) -> Tensor:

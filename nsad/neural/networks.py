@@ -12,6 +12,7 @@ from nsad.neural.encoding import BLANK, OPEN, Floats, event_rows, row_positions
 from nsad.neural.tallies import FLOW_FEATURES, VALUE_FEATURES
 
 EMBEDDING, STATE, HIDDEN = 32, 48, 64
+SELDOM = -3.0  # the logit of a fault before any training
 NEVER = -30.0  # the logit of a fault where there can be none
 
 
@@ -31,7 +32,7 @@ class FlowNetwork(nn.Module):
         self.embedding = nn.Embedding(activities, EMBEDDING)
         self.forwards, self.backwards = _Direction(activities), _Direction(activities)
         self.expectation = nn.Linear(STATE, STATE)
-        self.head = nn.Sequential(nn.Linear(6 * STATE + FLOW_FEATURES + 4, HIDDEN), _Verdict(-2))
+        self.head = nn.Sequential(nn.Linear(6 * STATE + FLOW_FEATURES + 4, HIDDEN), _Verdict())
 
     def count_transitions(self, cases: Traces) -> None:
         size = self.embedding.num_embeddings
@@ -94,7 +95,7 @@ class ValueNetwork(nn.Module):
         self.activity = nn.Embedding(activities, HIDDEN)
         self.attribute = nn.Embedding(attributes, HIDDEN)
         self.counts = nn.Linear(VALUE_FEATURES, HIDDEN)
-        self.head = _Verdict(-3)
+        self.head = _Verdict()
 
     def forward(self, cases: Traces, features: Floats) -> Tensor:
         context = self.activity(_known_steps(cases, self.activity))[:, None] + self.attribute.weight
@@ -129,15 +130,14 @@ class _Direction(nn.Module):
 
 
 class _Verdict(nn.Module):
-    def __init__(self, prior: float) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.prior = prior
         self.layers = nn.Sequential(
-            nn.ReLU(), nn.Linear(HIDDEN, HIDDEN // 2), nn.ReLU(), nn.Linear(HIDDEN // 2, 1)
+            nn.ReLU(), nn.Linear(HIDDEN, HIDDEN // 2), nn.LeakyReLU(0.2), nn.Linear(HIDDEN // 2, 1)
         )
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return (self.layers(hidden).squeeze(-1) + self.prior).clamp(max=-NEVER)
+        return (self.layers(hidden).squeeze(-1) + SELDOM).clamp(NEVER, -NEVER)
 
 
 def _known_steps(cases: Traces, embedding: nn.Embedding) -> Tensor:

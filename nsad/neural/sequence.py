@@ -9,47 +9,54 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from nsad.log.eventlog import Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
-from nsad.neural.corruption import corrupt_flow, corrupt_values, crop, splice
+from nsad.neural.batching import batches_of, sample, similar_batches, training_batches
+from nsad.neural.corruption import corrupt_flow, corrupt_values, crop
 from nsad.neural.encoding import Booleans, Floats, flows_of, join
-from nsad.neural.knowledge import Knowledge, sample
+from nsad.neural.knowledge import Knowledge
 from nsad.neural.networks import FlowNetwork, ValueNetwork
+from nsad.neural.screening import screen
+from nsad.neural.splicing import splice
 from nsad.neural.tallies import FlowTallies, ValueTallies
-from nsad.neural.training import Course, Loss, batches_of, draw
+from nsad.neural.training import Course, Loss
 
-STEPS_PER_ROUND, BATCH_ROWS, SCORING_ROWS = 80, 1500, 8000
-PEAK_RATE = 0.01
-# After each round but the last, cases whose odds of a fault exceed these logits are set aside.
-# Otherwise the networks would learn the log's own anomalies as normal.
+# Longer rounds do harm: the networks then learn the log's own anomalies as normal.
+STEPS_PER_ROUND, BATCH_ROWS, PEAK_RATE = 80, 1500, 0.01
+# After each round but the last, cases whose log odds of a fault exceed these are set aside.
 FLOW_CUTS, VALUE_CUTS = (-1.0, 1.5, 3.0), (0.0, 1.5, 2.5)
 CROPPED_SHARE, LONGEST_IN_TRAINING = 0.08, 256
 RECONSTRUCTION_WEIGHT, EVENT_WEIGHT = 3.0, 0.5
-# Surprise catches what the noise never imitates.
-SURPRISE_WEIGHT = 0.3
-VALUE_PRIOR = -1.0  # wrong values are one kind of deviation among several
-THRESHOLD_BASE, THRESHOLD_SLOPE = 0.5, 1.25
+
+SCORING_ROWS = 8000
+# Surprise catches what the noise never imitates, and says more the stricter the process is.
+STRICT_AND_LOOSE, SURPRISE_WEIGHTS = (1.3, 2.0), (0.6, 0.3)
+VALUE_PRIOR = -1.8  # in log odds: wrong values are one kind of deviation in about six
+THRESHOLD_BASE, THRESHOLD_SLOPE, THRESHOLD_RANGE = -1.7, 2.1, (0.3, 4.8)
 
 TUNING_STEPS, TUNING_ROWS, TUNING_RATE = 80, 1000, 0.004
-APPROVED_WEIGHT = 0.05  # the share of all cases that an approved path is counted as
+APPROVED_SHARE = 0.05  # an approved path is counted as this share of all cases
 
 
 class SequenceAutoencoder(Autoencoder):
     """An error is log(1 + odds of a fault), and a case's odds are the sum of its events' odds."""
 
     selective = True
+    surprise_weight: Tensor
 
     def __init__(self, sizes: list[int], longest: int) -> None:
         super().__init__(sizes, longest)
         self.flow, self.flow_tallies = FlowNetwork(sizes[0]), FlowTallies()
         self.values, self.value_tallies = ValueNetwork(sizes[0], len(sizes) - 1), ValueTallies()
+        self.register_buffer("surprise_weight", torch.zeros(()))
 
     def pretraining(self, cases: Traces, rng: np.random.Generator) -> Course:
-        steps = STEPS_PER_ROUND * (len(FLOW_CUTS) + 1)
-        return Course(steps, PEAK_RATE, self._pretraining_losses(cases, rng))
+        rounds = len(FLOW_CUTS) + 1
+        losses = self._pretraining_losses(cases, rng)
+        return Course(STEPS_PER_ROUND * rounds, PEAK_RATE, losses, cycles=rounds)
 
     def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> Course:
-        """Teach the flow network that t+ is as ordinary as any path, and its corruptions are not."""
+        """Teach the flow network that t+ is an ordinary path, and that its corruptions are not."""
         ordinary = flows_of(knowledge.ordinary)
-        count = max(200, int(APPROVED_WEIGHT * len(ordinary) * len(knowledge.axioms)))
+        count = max(200, int(APPROVED_SHARE * len(ordinary) * len(knowledge.axioms)))
         approved = flows_of(knowledge.sample_positives(count, rng))
         approved = join(approved, splice(approved, ordinary, rng))
         self.flow_tallies.count(join(ordinary, approved))
@@ -60,7 +67,7 @@ class SequenceAutoencoder(Autoencoder):
         return Course(TUNING_STEPS, TUNING_RATE, losses)
 
     def errors(self, cases: Traces) -> Floats:
-        return np.logaddexp(0, self._log_odds(cases, cases))
+        return self._errors(cases, cases)
 
     def pool(self, errors: Floats, offsets: Integers) -> Floats:
         return np.log1p(np.add.reduceat(np.expm1(errors).sum(1), offsets[:-1]))
@@ -75,35 +82,34 @@ class SequenceAutoencoder(Autoencoder):
         """
         normal = sample(cases.take(np.flatnonzero(scores <= np.median(scores))), 1500, rng)
         corrupted, _ = corrupt_flow(normal, np.ones(len(normal), bool), self.sizes, rng)
-        errors = np.logaddexp(0, self._log_odds(corrupted, normal))
-        typical = np.median(self.pool(errors, corrupted.offsets))
+        typical = np.median(self.pool(self._errors(corrupted, normal), corrupted.offsets))
         share = np.clip(2 * np.mean(scores > typical), 0.01, 0.5)
-        self.debug = self.pool(errors, corrupted.offsets)
-        return float(
-            np.logaddexp(0, THRESHOLD_BASE - THRESHOLD_SLOPE * np.log(share / (1 - share)))
-        )
+        log_odds = THRESHOLD_BASE + THRESHOLD_SLOPE * np.log((1 - share) / share)
+        return float(np.logaddexp(0, np.clip(log_odds, *THRESHOLD_RANGE)))
 
     def _pretraining_losses(self, cases: Traces, rng: np.random.Generator) -> Iterator[Loss]:
         self.flow_tallies.count(cases)
         self.value_tallies.count(cases)
-        flows = valued = cases
         rows = int(np.clip(len(cases.values) // 4, BATCH_ROWS // 5, BATCH_ROWS))
+        looseness, odd = screen(cases)
+        self.surprise_weight.fill_(np.interp(looseness, STRICT_AND_LOOSE, SURPRISE_WEIGHTS))
+        flows = valued = plausible = cases.take(np.flatnonzero(~odd))
         for cuts in (None, *zip(FLOW_CUTS, VALUE_CUTS, strict=True)):
             if cuts:
-                flows, valued = self._trusted(cases, *cuts)
+                flows, valued = self._trusted(plausible, *cuts)
             self.flow.count_transitions(flows)
             flow_losses = self._flow_losses(flows_of(flows), STEPS_PER_ROUND, rows, rng)
             value_losses = self._value_losses(valued, STEPS_PER_ROUND, rows // 2, rng)
-            yield from (
-                Loss(flow + value) for flow, value in zip(flow_losses, value_losses, strict=True)
-            )
+            for flow, value in zip(flow_losses, value_losses, strict=True):
+                yield Loss(flow + value)
 
     def _trusted(self, cases: Traces, flow_cut: float, value_cut: float) -> tuple[Traces, Traces]:
         """The cases whose flow looks sound, and those of them whose values do too."""
-        odds = np.add.reduceat(np.exp(self._log_odds(cases, cases, 0)), cases.offsets[:-1])
+        logits, _ = self._read(cases, cases)
+        odds = np.add.reduceat(np.exp(logits), cases.offsets[:-1])
         flow, value = odds[:, 0], odds[:, 1:].sum(1)
         sound = flow <= max(np.exp(flow_cut), np.quantile(flow, 0.3))
-        all_sound = sound & (value <= max(np.exp(value_cut + VALUE_PRIOR), np.median(value[sound])))
+        all_sound = sound & (value <= max(np.exp(value_cut), np.median(value[sound])))
         return cases.take(np.flatnonzero(sound)), cases.take(np.flatnonzero(all_sound))
 
     def _flow_losses(
@@ -135,51 +141,46 @@ class SequenceAutoencoder(Autoencoder):
             batch, events = noisy.take(indices), noisy.events_of(indices)
             yield _denoising_loss(self.values(batch, features[events]), faults[events], batch)
 
+    def _errors(self, cases: Traces, sources: Traces) -> Floats:
+        log_odds, surprise = self._read(cases, sources)
+        log_odds[:, 0] += self.surprise_weight.item() * surprise
+        log_odds[:, 1:] += VALUE_PRIOR
+        return np.logaddexp(0, log_odds)
+
     @torch.no_grad()
-    def _log_odds(
-        self, cases: Traces, sources: Traces, surprise_weight: float | None = None
-    ) -> Floats:
-        surprise_weight = SURPRISE_WEIGHT if surprise_weight is None else surprise_weight
-        log_odds = np.empty(cases.values.shape, np.float32)
-        variants = Traces(cases.values[:, 0], cases.offsets).variants
-        distinct = np.unique(variants.of_case, return_index=True)[1]
-        by_length = distinct[np.argsort(cases.lengths[distinct], kind="stable")]
-        for indices in _similar_batches(by_length, cases.lengths):
+    def _read(self, cases: Traces, sources: Traces) -> tuple[Floats, Floats]:
+        """The logits of a fault by row and column, and each step's surprise from both sides."""
+
+        def with_sources(indices: Integers) -> tuple[Traces, Traces]:
             batch = cases.take(indices)
-            source = batch if sources is cases else sources.take(indices)
-            forward, backward, logits = self.flow(batch, self.flow_tallies.features(batch, source))
-            log_odds[cases.events_of(indices), 0] = logits + surprise_weight * forward.minimum(
-                backward
-            )
-        log_odds[:, 0] = log_odds[cases.events_of(distinct[variants.of_case]), 0]
+            return batch, batch if sources is cases else sources.take(indices)
+
+        logits = np.empty(cases.values.shape, np.float32)
+        surprise = np.empty(len(logits), np.float32)
+        variant_of = flows_of(cases).variants.of_case
+        examples = np.unique(variant_of, return_index=True)[1]
+        for indices in similar_batches(examples, cases.lengths, SCORING_ROWS):
+            batch, source = with_sources(indices)
+            forward, backward, faults = self.flow(batch, self.flow_tallies.features(batch, source))
+            rows = cases.events_of(indices)
+            logits[rows, 0], surprise[rows] = faults, forward.minimum(backward)
+        example_rows = cases.events_of(examples[variant_of])
+        logits[:, 0] = logits[example_rows, 0]
         if cases.values.shape[1] > 1:
             for indices in batches_of(np.arange(len(cases)), cases.lengths, SCORING_ROWS):
-                batch = cases.take(indices)
-                source = batch if sources is cases else sources.take(indices)
-                logits = self.values(batch, self.value_tallies.features(batch, source))
-                log_odds[cases.events_of(indices), 1:] = logits + VALUE_PRIOR
-        return log_odds
+                batch, source = with_sources(indices)
+                features = self.value_tallies.features(batch, source)
+                logits[cases.events_of(indices), 1:] = self.values(batch, features)
+        return logits, surprise[example_rows]
 
 
 def _plan(
     cases: Traces, steps: int, rows: int, rng: np.random.Generator
-) -> tuple[Traces, Booleans, list[Integers]]:
-    """Cases for so many steps, the half to corrupt, and batches of loosely similar lengths."""
-    per_batch = max(4, int(rows / np.minimum(cases.lengths, LONGEST_IN_TRAINING).mean()))
-    lengths = cases.lengths[chosen := draw(len(cases), steps * per_batch, rng)]
-    chosen = chosen[np.argsort(np.log(lengths) + LOOSE * rng.normal(size=len(chosen)))]
-    batches = rng.permutation(np.arange(len(chosen)).reshape(steps, per_batch))
-    return cases.take(chosen), rng.random(len(chosen)) < 0.5, list(batches)
-
-
-LOOSE = 1.0
-
-
-def _similar_batches(by_length: Integers, lengths: Integers) -> Iterator[Integers]:
-    """Batches in which padding at most doubles the work."""
-    octaves = np.log2(lengths[by_length]).astype(int)
-    for octave in np.unique(octaves):
-        yield from batches_of(by_length[octaves == octave], lengths, SCORING_ROWS)
+) -> tuple[Traces, Booleans, Integers]:
+    """The cases for so many steps, the half of them to corrupt, and the batches."""
+    lengths = np.minimum(cases.lengths, LONGEST_IN_TRAINING)
+    chosen, batches = training_batches(lengths, steps, rows, rng)
+    return cases.take(chosen), rng.random(len(chosen)) < 0.5, batches
 
 
 def _denoising_loss(logits: Tensor, faults: Booleans, cases: Traces) -> Tensor:

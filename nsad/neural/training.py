@@ -1,6 +1,6 @@
 """The one training loop."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nsad.log.eventlog import Integers
 from nsad.progress import OnProgress, Progress
 
 
@@ -25,12 +24,13 @@ class Course:
     steps: int
     peak_rate: float
     losses: Iterator[Loss]
+    cycles: int = 1  # how often the learning rate rises and falls
 
 
 def train(model: nn.Module, course: Course, stage: str, on_progress: OnProgress) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), fused=True)
     for step, loss in zip(range(course.steps), course.losses, strict=False):
-        done = step / course.steps
+        done = step * course.cycles % course.steps / course.steps
         warm_up, cool_down = 0.1 + done / 0.08, (1 - done) / 0.6
         optimiser.param_groups[0]["lr"] = course.peak_rate * min(warm_up, 1, cool_down)
         loss.value.backward()
@@ -65,14 +65,3 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def batches_of(order: Integers, lengths: Integers, rows: int) -> list[Integers]:
-    """Cut `order` into runs of cases with about `rows` rows each."""
-    batch_of_case = (np.cumsum(lengths[order]) - 1) // rows
-    return np.split(order, np.flatnonzero(np.diff(batch_of_case)) + 1)
-
-
-def draw(population: int, count: int, rng: np.random.Generator) -> Integers:
-    """Indices in random order, each as often as any other."""
-    return rng.permutation(np.resize(rng.permutation(population), count))

@@ -57,28 +57,31 @@ def test_a_late_step_is_labelled_where_it_is_missing_and_where_it_is():
         assert word[:gap] + block + without(word, moved)[gap:] == STRAIGHT != word
 
 
-def test_wrong_staff_are_exactly_the_labelled_events():
-    log, labels = inject(log_of(sequence(*STRAIGHT)), 1, {"attribute": KINDS["attribute"]})
+@pytest.mark.parametrize("kind", ["attribute", "swapped staff"])
+def test_wrong_staff_are_exactly_the_labelled_events(kind):
+    log, labels = inject(log_of(sequence(*STRAIGHT)), 1, {kind: KINDS[kind]})
     for (_, case), positions in zip(log.events.groupby("case"), labels["positions"], strict=True):
         steps = zip(case["activity"], case["resource"], strict=True)
         wrong = [at for at, (step, who) in enumerate(steps, 1) if not who.startswith(step)]
         assert " ".join(map(str, wrong)) == positions != ""
 
 
-@pytest.mark.parametrize("kind", ["replace", "swap", "reverse"])
+@pytest.mark.parametrize("kind", ["swap", "reverse"])
 def test_changes_in_place_touch_only_the_labelled_events(kind):
     for word, positions in planted(kind):
         assert without(word, positions) == without(STRAIGHT, positions)
         assert word[positions[0]] != STRAIGHT[positions[0]]
-        if kind != "replace":
-            assert [word[at] for at in positions] == [STRAIGHT[at] for at in positions[::-1]]
+        assert [word[at] for at in positions] == [STRAIGHT[at] for at in positions[::-1]]
 
 
-def test_spliced_and_stopped_cases_are_labelled_where_they_leave_the_process():
+def test_a_spliced_case_is_labelled_where_it_leaves_the_process():
     for word, [at] in planted("splice"):
         assert STRAIGHT.startswith(word[:at]) and STRAIGHT.endswith(word[at:])
-    for word, [at] in planted("stop early"):
-        assert word == STRAIGHT[:at] and at <= 7
+
+
+def test_a_merged_case_holds_two_whole_cases():
+    for word, positions in planted("merge"):
+        assert without(word, positions) == "".join(word[at] for at in positions) == STRAIGHT
 
 
 def test_both_branches_means_an_exclusive_choice():
