@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from threading import Barrier
+from threading import Barrier, BrokenBarrierError
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -115,9 +115,11 @@ def attend(server: Server, number: int, everyone: Barrier) -> float:
         user.load_sample(sample.title)
         user.wait_for_results()
         user.go("Rules")
-        card = user.card(sample.rules[0].triggers[0])
-        user.tick(card)
-        user.type("Approved by", f"Visitor {number}", card)
+        first, *others = (user.card(rule.triggers[0]) for rule in sample.rules)
+        user.tick(first)
+        user.type("Approved by", f"Visitor {number}", first)
+        for card in others:
+            user.tick(card)
         user.fine_tune()
         user.go("Results")
         assert user.number("Cleared") > 0
@@ -129,10 +131,9 @@ def attend(server: Server, number: int, everyone: Barrier) -> float:
         flagged = int(user.page.get_by_text("to judge").inner_text().split()[0])
         user.sees(f"{flagged} cases, {flagged - 1} to judge")
         user.go("Rules")
-        user.sees("1 rule ticked")
-        expect(user.page.get_by_role("textbox", name="Approved by")).to_have_value(
-            f"Visitor {number}"
-        )
+        user.sees(f"{len(sample.rules)} rules ticked")
+        names = user.page.get_by_role("textbox", name="Approved by").all()
+        assert {name.input_value() for name in names} == {f"Visitor {number}"}
         user.go("Projects")
         expect(user.page.get_by_role("button", name="Export")).to_have_count(1)
         return seconds
@@ -144,10 +145,12 @@ def workshop(visitors: int) -> None:
         walks = [pool.submit(attend, server, number, everyone) for number in range(visitors)]
         for walk in walks:
             walk.add_done_callback(lambda done: done.exception() and everyone.abort())
-        if failures := [walk.exception() for walk in walks if walk.exception()]:
-            raise ExceptionGroup("Not every visitor finished", failures)
+        errors = [error for walk in walks if (error := walk.exception())]
+        if errors:
+            failures = [error for error in errors if not isinstance(error, BrokenBarrierError)]
+            raise ExceptionGroup("Not every visitor finished", failures or errors)
     times = [walk.result() for walk in walks]
-    print(f"All {visitors} finished, and each saw only their own project, tick and verdict.")
+    print(f"All {visitors} finished, and each saw only their own project, ticks and verdict.")
     print(f"Walk: median {median(times):.0f} s, slowest {max(times):.0f} s")
 
 

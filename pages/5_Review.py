@@ -28,9 +28,9 @@ with page(steps.REVIEW) as visit:
                 review_queue.rows(desk, outcome, queue, verdicts)
             if desk.case is not None:
                 with right, st.container(key="case"):
-                    following = outcome.next_case(queue, desk.case, verdicts)
+                    following = outcome.next_case(queue, desk.case, verdicts.waiting)
                     go_next = None if following is None else lambda: desk.open(following)
-                    case_view(project, outcome, desk.case, verdicts, go_next)
+                    case_view(project, outcome, desk.case, verdicts.of(desk.case), go_next)
                     alignment(outcome, desk.case, run.recipe.settings.attributes)
     if by_cause.open:
         with by_cause:

@@ -1,6 +1,6 @@
 """One case: why it is flagged, and the analyst's verdict on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -34,11 +34,10 @@ def case_view(
     project: Project,
     outcome: Outcome,
     case: int,
-    verdicts: Mapping[str, Verdict],
+    verdict: Verdict | None,
     go_next: Callable[[], None] | None,
 ) -> None:
     row = outcome.findings.cases.iloc[case]
-    verdict = verdicts.get(row["case"])
     error, threshold = (text.error(x, outcome.threshold) for x in (row["score"], outcome.threshold))
     text.show(
         text.line(f"Case {row['case']}", "title"),
@@ -60,9 +59,9 @@ def _verdict_form(
     verdict: Verdict | None,
     go_next: Callable[[], None] | None,
 ) -> None:
-    key = (
-        f"comment-{ledger.database.path.stem}-{outcome.entry.id}-{case}-{verdict and verdict.time}"
-    )
+    # A key of its own for each verdict, so that the box shows that verdict's comment.
+    project_id, since = ledger.database.path.stem, verdict and verdict.time
+    key = f"comment-{project_id}-{outcome.entry.id}-{case}-{since}"
 
     def record(judgement: str) -> None:
         ledger.record(outcome.log, np.array([case]), judgement, st.session_state.get(key, ""))

@@ -24,7 +24,7 @@ def follow_up(project: Project, earlier: Outcome, later: Outcome) -> None:
         status: later.log.case_ids.isin(cases.loc[cases["status"] == status, "case"])
         for status in _STATUSES
     }
-    kept = len(Ledger(project.database).in_force(later.log))
+    kept = (~Ledger(project.database).in_force(later.log).waiting).sum()
     flagged = f"{later.flagged.sum():,} of {text.count(len(later.log))} flagged"
     text.show(text.line(f"{flagged}. Compared with {earlier.entry.name}:", "strong"))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):

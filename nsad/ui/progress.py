@@ -15,7 +15,7 @@ _PLAIN_STAGES = {"Pretraining": PRETRAINING}
 TRAINER = Trainer()  # one for the server, shared by every visitor
 
 
-@st.fragment(run_every=1)
+@st.fragment(run_every=2)
 def watch_briefly(job: Job) -> None:
     _bar(job)
 

@@ -1,6 +1,6 @@
 """The analyst's queue: its filters, its rows, and verdicts for many cases at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,20 +10,20 @@ from markupsafe import Markup
 
 from nsad.log.eventlog import Integers
 from nsad.report.changes import count_causes
-from nsad.report.review import JUDGEMENTS, Verdict
+from nsad.report.review import JUDGEMENTS
 from nsad.ui import text
 from nsad.ui.actions import action, bound
 from nsad.ui.case_view import verdict_badge
 from nsad.ui.desk import Desk
 from nsad.ui.paging import page_count, paged
-from nsad.workspace.outcome import NO_VERDICT, Mask, Outcome
-from nsad.workspace.verdicts import Ledger
+from nsad.workspace.outcome import Mask, Outcome
+from nsad.workspace.verdicts import NO_VERDICT, Ledger, Verdicts
 
 _ROWS_A_PAGE = 8
 _MOST_CAUSES = 500
 
 
-def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> Integers:
+def filters(desk: Desk, outcome: Outcome, verdicts: Verdicts) -> Integers:
     """The cases that pass, ranked. The first is opened if none is open."""
 
     def setting(name: str) -> dict[str, Any]:
@@ -51,23 +51,21 @@ def filters(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> In
     if desk.cause:
         among = among & outcome.caused_by(desk.cause)
     if desk.judgement:
-        among = among & outcome.judged(desk.judgement, verdicts)
+        among = among & verdicts.judged(desk.judgement)
     queue = outcome.search(desk.search, among)
     if desk.case is None and len(queue):
         desk.case = int(queue[0])
     return queue
 
 
-def heading(
-    ledger: Ledger, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]
-) -> None:
+def heading(ledger: Ledger, outcome: Outcome, queue: Integers, verdicts: Verdicts) -> None:
     """The count, one verdict for the whole queue, and undo."""
 
     def record(judgement: str) -> None:
         ledger.record(outcome.log, queue, judgement, st.session_state["group-comment"])
         st.session_state.update({"group-verdict": False, "group-comment": ""})
 
-    waiting = outcome.judged(NO_VERDICT, verdicts)[queue].sum()
+    waiting = verdicts.waiting[queue].sum()
     text.show(text.line(f"{text.count(len(queue))}, {waiting:,} to judge", "strong"))
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover(
@@ -87,9 +85,10 @@ def heading(
         )
 
 
-def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, Verdict]) -> None:
+def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Verdicts) -> None:
     if not len(queue):
-        text.notice("No case passes these filters. Under Show, “All cases” searches them all.")
+        why = "No case passes these filters" if outcome.flagged.any() else "No case is flagged"
+        text.notice(f"{why}. Under Show, “All cases” has the others.")
     pages = page_count(len(queue), _ROWS_A_PAGE)
     place = int(next(iter(np.flatnonzero(queue == desk.case)), 0))
     page = min(desk.page or place // _ROWS_A_PAGE + 1, pages)
@@ -99,20 +98,19 @@ def rows(desk: Desk, outcome: Outcome, queue: Integers, verdicts: Mapping[str, V
             reason = row["reason"] if row["flagged"] else f"Not flagged. {row['reason']}"
             style = "nsad-open" if case == desk.case else ""
             name = Markup('<b class="{}">{}</b> ').format(style, row["case"])
-            content = name + verdict_badge(verdicts.get(row["case"])) + text.line(reason, "quiet")
+            content = name + verdict_badge(verdicts.of(case)) + text.line(reason, "quiet")
             _clickable_row(str(slot), content, partial(desk.open, case))
     if pages > 1:
         turn = partial(setattr, desk, "page")
         st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
 
 
-def causes(desk: Desk, outcome: Outcome, verdicts: Mapping[str, Verdict]) -> None:
+def causes(desk: Desk, outcome: Outcome, verdicts: Verdicts) -> None:
     counts = count_causes(outcome.findings).head(_MOST_CAUSES)
-    waiting = outcome.judged(NO_VERDICT, verdicts)
     st.caption("Flags that have the same cause. Open a group to judge its cases together.")
     with paged(list(counts.items()), "causes-page") as page, st.container(gap=None):
         for slot, (cause, number) in enumerate(page):
-            left = (waiting & outcome.caused_by(cause)).sum()
+            left = (verdicts.waiting & outcome.caused_by(cause)).sum()
             state = text.badge(f"{left:,} to judge") if left else text.badge("✓ Judged", "good")
             content = Markup("<b>{}:</b> {} {}").format(text.count(number), cause, state)
             _clickable_row(f"cause-{slot}", content, partial(desk.open_cause, cause))

@@ -52,7 +52,7 @@ class Export:
         return model_file(self.run)
 
     def _verdicts(self) -> Mapping[str, Verdict]:
-        return Ledger(self.project.database).in_force(self.outcome.log)
+        return Ledger(self.project.database).in_force(self.outcome.log).by_case_id()
 
 
 # By suffix: the name, what it holds, and how it is made.

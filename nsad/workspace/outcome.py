@@ -1,6 +1,5 @@
 """A run's findings on one log, and the analyst's queue through them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -10,14 +9,11 @@ from numpy.typing import NDArray
 
 from nsad.detection.findings import Findings, restore_findings
 from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Integers
-from nsad.report.review import Verdict
 from nsad.workspace.database import Blob, damaged
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Run
 
 Mask = NDArray[np.bool_]
-
-NO_VERDICT = "no verdict yet"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +56,6 @@ class Outcome:
     def caused_by(self, cause: str) -> Mask:
         return self.flagged & (self.findings.cases["cause"] == cause).to_numpy()
 
-    def judged(self, judgement: str, verdicts: Mapping[str, Verdict]) -> Mask:
-        if judgement == NO_VERDICT:
-            return ~self.log.case_ids.isin(list(verdicts))
-        return self.log.case_ids.isin([c for c, v in verdicts.items() if v.judgement == judgement])
-
     def search(self, text: str, among: Mask) -> Integers:
         """The cases whose id, steps, staff or reason hold the text, ranked.
 
@@ -79,11 +70,11 @@ class Outcome:
         exact = self.log.case_ids == text
         return np.concatenate([np.flatnonzero(exact), self.ranked(found & among & ~exact)])
 
-    def next_case(self, queue: Integers, case: int, verdicts: Mapping[str, Verdict]) -> int | None:
-        """The next in the queue without a verdict, going round; `case` may have left the queue."""
+    def next_case(self, queue: Integers, case: int, waiting: Mask) -> int | None:
+        """The next in the queue that is waiting, going round; `case` may have left the queue."""
         place = np.argsort(self.ranking)
-        waiting = queue[self.judged(NO_VERDICT, verdicts)[queue] & (queue != case)]
-        ahead = np.concatenate([waiting[place[waiting] > place[case]], waiting])
+        others = queue[waiting[queue] & (queue != case)]
+        ahead = np.concatenate([others[place[others] > place[case]], others])
         return int(ahead[0]) if len(ahead) else None
 
 

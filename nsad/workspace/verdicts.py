@@ -6,11 +6,15 @@ from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from nsad.log.eventlog import EventLog, Integers
 from nsad.report.changes import fingerprints
 from nsad.report.review import Verdict
 from nsad.workspace.database import Database, now
+from nsad.workspace.outcome import Mask
+
+NO_VERDICT = "no verdict yet"
 
 _fingerprints = lru_cache(maxsize=16)(fingerprints)
 
@@ -20,6 +24,32 @@ class Entry:
     id: int  # never used twice, even after an undo
     judgement: str
     cases: int
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """Those in force on one log. They are kept by entry, as one entry may judge a whole log."""
+
+    log: EventLog
+    entry_of_case: Integers  # 0 for a case without a verdict
+    of_entry: Mapping[int, Verdict]
+
+    def of(self, case: int) -> Verdict | None:
+        return self.of_entry.get(self.entry_of_case[case])
+
+    @property
+    def waiting(self) -> Mask:
+        return self.entry_of_case == 0
+
+    def judged(self, judgement: str) -> Mask:
+        if judgement == NO_VERDICT:
+            return self.waiting
+        entries = [id for id, verdict in self.of_entry.items() if verdict.judgement == judgement]
+        return np.isin(self.entry_of_case, entries)
+
+    def by_case_id(self) -> dict[str, Verdict]:
+        ids, entries = self.log.case_ids[~self.waiting], self.entry_of_case[~self.waiting]
+        return {id: self.of_entry[entry] for id, entry in zip(ids, entries, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -42,7 +72,7 @@ class Ledger:
 
     def amend(self, log: EventLog, case: int, comment: str) -> None:
         """Gives the case's verdict another comment, if it has a verdict."""
-        verdict = self.in_force(log).get(log.case_ids[case])
+        verdict = self.in_force(log).of(case)
         if verdict and verdict.comment != comment:
             self.record(log, np.array([case]), verdict.judgement, comment)
 
@@ -58,20 +88,24 @@ class Ledger:
             connection.execute("DELETE FROM judged_cases WHERE verdict_id = ?", [entry.id])
             connection.execute("DELETE FROM verdicts WHERE id = ?", [entry.id])
 
-    def in_force(self, log: EventLog) -> Mapping[str, Verdict]:
-        """By case id."""
+    def in_force(self, log: EventLog) -> Verdicts:
         ids = tuple(self.database.query("SELECT max(id), count(*) FROM verdicts"))
         return _in_force(self.database, log, ids)
 
 
 @lru_cache(maxsize=16)
-def _in_force(database: Database, log: EventLog, cache_key: object) -> dict[str, Verdict]:
+def _in_force(database: Database, log: EventLog, cache_key: object) -> Verdicts:
     with database.transaction() as connection:
         verdicts = {
             id: Verdict(judgement, comment, datetime.fromisoformat(time))
             for id, judgement, comment, time in connection.execute("SELECT * FROM verdicts")
         }
         rows = connection.execute("SELECT * FROM judged_cases ORDER BY verdict_id").fetchall()
-    present = _fingerprints(log)
-    unchanged = present[present.index.isin([case for _, case, _ in rows])].to_dict()
-    return {case: verdicts[id] for id, case, mark in rows if unchanged.get(case) == mark}
+    judged = pd.DataFrame(rows, columns=["entry", "case", "fingerprint"])
+    judged["place"] = log.case_ids.get_indexer(judged["case"])
+    judged = judged[judged["place"] >= 0]
+    judged = judged[judged["fingerprint"] == _fingerprints(log).to_numpy()[judged["place"]]]
+    latest = judged.drop_duplicates("place", keep="last")
+    entry_of_case = np.zeros(len(log), np.int64)
+    entry_of_case[latest["place"]] = latest["entry"]
+    return Verdicts(log, entry_of_case, verdicts)

@@ -90,6 +90,7 @@ def test_each_page_opened_too_early_points_to_the_missing_step(user):
 @pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 def test_a_samples_rare_paths_are_among_its_first_ten_cards(user, sample):
     user.load_sample(sample.title)
+    user.wait_for_results()  # the flags have a say in the order
     user.go("Rules")
     marked = user.page.locator("[class*=st-key-card-] .marked")
     for rule in sample.rules:

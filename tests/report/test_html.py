@@ -44,5 +44,5 @@ def test_a_shortened_list_says_so(log_of, findings_of, monkeypatch):
     monkeypatch.setattr(html, "MOST_CASES", 2)
     cases = dict.fromkeys(["case-1", "case-2", "case-3"], "EF")
     report = html.html_report("Log", log_of(cases), findings_of(cases), Settings())
-    assert "the 2 highest scores" in report and "Flagged cases (3)" in report
+    assert "the 2 highest errors" in report and "Flagged cases (3)" in report
     assert "case-2" in report and "case-3" not in report

@@ -7,7 +7,8 @@ from tests.workspace.make_fixture import NORMAL, RULE, RUSH, log_of
 
 
 def judgements(ledger, log):
-    return {case: verdict.judgement for case, verdict in ledger.in_force(log).items()}
+    verdicts = ledger.in_force(log).by_case_id()
+    return {case: verdict.judgement for case, verdict in verdicts.items()}
 
 
 def test_undo_brings_back_the_verdicts_that_a_group_verdict_overruled(project):
@@ -19,6 +20,9 @@ def test_undo_brings_back_the_verdicts_that_a_group_verdict_overruled(project):
     assert judgements(ledger, log) == {"a": "legitimate"}
     ledger.record(log, np.array([2]), "anomaly")
     assert judgements(ledger, log) == {"a": "legitimate", "c": "anomaly"}
+    verdicts = ledger.in_force(log)
+    assert verdicts.judged("anomaly").tolist() == [False, False, True]
+    assert (verdicts.waiting.tolist(), verdicts.of(1)) == ([False, True, False], None)
 
 
 def test_a_verdict_follows_its_case_into_another_log_unless_the_case_changed(project):
@@ -45,11 +49,11 @@ def test_next_skips_judged_cases_and_goes_round(project):
     outcome = scored_outcome(project, project.latest_run())
     queue = outcome.ranked(outcome.flagged)
     first, second, third = queue
-    judged = {outcome.log.case_ids[second]: None}
-    assert outcome.next_case(queue, first, {}) == second
-    assert outcome.next_case(queue, first, judged) == third
-    assert outcome.next_case(queue, third, judged) == first
-    assert outcome.next_case(queue[:2], first, judged) is None
+    waiting = np.arange(len(outcome.log)) != second
+    assert outcome.next_case(queue, first, outcome.flagged) == second
+    assert outcome.next_case(queue, first, waiting) == third
+    assert outcome.next_case(queue, third, waiting) == first
+    assert outcome.next_case(queue[:2], first, waiting) is None
 
 
 def test_coverage_tells_apart_covered_and_violating_cases(project):

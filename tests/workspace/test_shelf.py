@@ -31,7 +31,7 @@ def test_every_format_version_still_opens_and_scores(shelf, version):
     assert (pretrained.recipe.rules, tuned.recipe.rules) == ([], [RULE])
     flagged = first.log.case_ids[scored_outcome(project, tuned).flagged]
     assert set(flagged) == {"paid-first", "rush-unapproved", "unapproved"}
-    verdict = Ledger(project.database).in_force(later.log)["unapproved"]
+    verdict = Ledger(project.database).in_force(later.log).by_case_id()["unapproved"]
     assert (verdict.judgement, verdict.comment) == ("anomaly", "Nobody approved it")
     score(project, pretrained, later, ignore_progress)
     assert outcome_of(project, pretrained, later).flagged.tolist() == [False, True]
