@@ -37,7 +37,7 @@ class Export:
         compared = recipe.rules and entry.id == project.first_log.id
         start = project.pretrained_run(recipe) if compared else None
         return html_report(
-            f"{project.name}: {entry.name}" if entry.name != project.name else entry.name,
+            f"{project.name}, {entry.name}" if entry.name != project.name else entry.name,
             self.outcome.log,
             self.outcome.findings,
             recipe.settings,
