@@ -20,7 +20,7 @@ from nsad.errors import NsadError
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
-from nsad.neural.encoding import Booleans, Vocabulary, flows_of
+from nsad.neural.encoding import Booleans, Vocabulary, event_rows
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
 from nsad.neural.training import initialise, one_thread, train
 from nsad.progress import OnProgress, ignore_progress
@@ -91,11 +91,12 @@ class Detector:
         excuses: list[Excuse] = []
         positives = list(verdicts.covered)
         if pretrained.selective:
-            flow_errors = pretrained.errors(flows_of(cases))
-            ordinary = pretrained.pool(flow_errors, cases.offsets) <= model.threshold
+            errors = pretrained.errors(cases)
+            ordinary = pretrained.pool(errors[:, :1], cases.offsets) <= model.threshold
+            value_errors = dict(zip(vocabulary.attributes, errors[event_rows(cases), 1:].T))
             for index in range(len(rules)):
                 excuse, positives[index] = find_excuse(
-                    log, positives[index] & known, ~ordinary, vocabulary.attributes
+                    log, positives[index] & known, ~ordinary, value_errors
                 )
                 excuses.append(excuse)
 

@@ -5,14 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from nsad.declare.rule import Rule
-from nsad.detection.deviations import (
-    MISSING,
-    ORDER,
-    REPEATED,
-    UNEXPECTED,
-    Deviation,
-    nearest_normal,
-)
+from nsad.detection.deviations import MISSING, REPEATED, UNEXPECTED, Deviation, nearest_normal
 
 ATTRIBUTE, RULE = "attribute", "rule"
 TIED_TIMES = " These events have the same time, so the flag rests only on their order in the file."
@@ -45,26 +38,25 @@ class Explainer:
         )
         if main is None or (len(deviations) > 2 and main.distance_to(doubted) > NEAR):
             return self._unusual_step(trace, doubted)
-        names = self._quote(main.steps)
+        fault, place = self._fault_and_place(trace, main)
         verb = "is" if len(set(main.steps)) == 1 else "are"
-        if main.kind == MISSING:
-            cause = f"{names} {verb} missing"
-            place = (
-                " at the end"
-                if main.index == len(trace)
-                else self._beside("before", trace, main.index)
-            )
-        elif main.kind == ORDER:
-            assert main.belongs_at is not None
-            early = main.belongs_at > main.index
-            cause = f"{names} {verb} too {'early' if early else 'late'}"
-            passed = main.belongs_at - 1 if early else main.belongs_at
-            place = "," + self._beside("before" if early else "after", trace, passed)
-        else:
-            cause = f"{names} {verb} {'repeated' if main.kind == REPEATED else 'unexpected'}"
-            itself = trace[main.index - 1] in main.steps and main.kind == REPEATED
-            place = "" if itself else self._after(trace, main.index)
-        return Explanation(main.kind, main.index + 1, f"{cause}{place}.", cause)
+        reason = f"{self._quote(main.steps)} {verb} {fault}{place}."
+        cause = f"{self._quote(main.steps[0])} is {fault}"
+        return Explanation(main.kind, main.index + 1, reason, cause)
+
+    def _fault_and_place(self, trace: str, deviation: Deviation) -> tuple[str, str]:
+        index, gap = deviation.index, deviation.belongs_at
+        if deviation.kind == MISSING:
+            last = index == len(trace)
+            return "missing", " at the end" if last else self._beside("before", trace, index)
+        if gap is not None and gap > index:
+            return "too early", "," + self._beside("before", trace, gap - 1)
+        if gap is not None:
+            return "too late", "," + self._beside("after", trace, gap)
+        if deviation.kind == REPEATED:
+            at_once = trace[index - 1] in deviation.steps
+            return "repeated", "" if at_once else self._after(trace, index)
+        return "unexpected", self._after(trace, index)
 
     def _unusual_step(self, trace: str, index: int) -> Explanation:
         if index >= len(trace):

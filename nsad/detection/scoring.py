@@ -104,15 +104,18 @@ def _excuse(
     errors: Floats, cases: Traces, log: EventLog, model: Model, tuning: Tuning, fulfilled: Booleans
 ) -> None:
     """Rescore the cases that show an approved behaviour. All others keep their errors exactly."""
-    approved = np.zeros(len(log), bool)
-    rows = np.flatnonzero(event_rows(cases))
+    approved, unexcused = np.zeros(len(log), bool), errors.copy()
+    row_of_event = np.flatnonzero(event_rows(cases))
     for excuse, fulfils in zip(tuning.excuses, fulfilled, strict=True):
         shown = fulfils & excuse.shown_by(log)
         approved |= shown
+        events = log.traces.events_of(np.flatnonzero(shown))
+        rows = row_of_event[events]
         for column, attribute in enumerate(model.vocabulary.attributes, start=1):
-            errors[
-                rows[excuse.approved_values(log, attribute) & shown[log.traces.owners]], column
-            ] = 0
+            relieved = np.expm1(unexcused[rows, column]) * excuse.relief(
+                log.events.iloc[events], attribute
+            )
+            errors[rows, column] = np.minimum(errors[rows, column], np.log1p(relieved))
     if approved.any():
         indices = np.flatnonzero(approved)
         errors[cases.events_of(indices), :1] = tuning.autoencoder.errors(

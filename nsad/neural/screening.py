@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.log.eventlog import Integers, Traces
-from nsad.neural.encoding import OPEN, Booleans, flows_of, row_positions
+from nsad.neural.encoding import FIRST_NAME, OPEN, Booleans, flows_of, row_positions
 
 RECURRENT_COPIES = 10
 USUAL_QUANTILE = 0.75
@@ -42,8 +42,11 @@ def screen(cases: Traces) -> Screening:
     looseness = np.quantile(rarest, USUAL_QUANTILE, weights=recurrence, method="inverted_cdf")
     limit = max(LOWEST_LIMIT, LIMIT_BASE + LIMIT_SLOPE * looseness)
     established = max(ESTABLISHED * len(cases), ESTABLISHED_AMONG_ODD * np.sum(rarest > limit))
-    odd = np.logical_or.reduceat((rarity > limit) & (pairs < established), starts)
-    return Screening(float(looseness), odd)
+    odd = (rarity > limit) & (pairs < established)
+    # An activity that is mostly out of place is so too where chance has put it more than once.
+    misplaced = np.bincount(step, odd | np.roll(odd, -1))
+    odd |= (2 * misplaced > np.bincount(step))[step] & (step >= FIRST_NAME)
+    return Screening(float(looseness), np.logical_or.reduceat(odd, starts))
 
 
 def _occurrences(keys: Integers) -> Integers:
