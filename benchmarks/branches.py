@@ -31,9 +31,10 @@ def pick_branch(labelled: LabelledLog, least_cases: int, rng: np.random.Generato
     log, normal = labelled.log, ~anomalous(labelled)
     for activity in rng.permutation(log.activities).tolist():
         cases = holding(log, activity)
-        if least_cases <= np.sum(cases & normal) <= 0.55 * normal.sum():
-            if follower := _follower(log, np.flatnonzero(cases & normal), activity):
-                return Branch(activity, follower, cases)
+        sound = np.flatnonzero(cases & normal)
+        fits = least_cases <= len(sound) <= 0.55 * normal.sum()
+        if fits and (follower := _follower(log, sound, activity)):
+            return Branch(activity, follower, cases)
     raise ValueError(f"No branch has {least_cases} normal cases and a step that always follows.")
 
 

@@ -67,25 +67,22 @@ def _tick(
         detector = pretrained.fine_tune(seen.log, ticked, weights)
         cases = detector.score(seen.log).cases
         seconds = process_time() - start
-        here = _figures(cases, seen, rules, detector.threshold)
-        there = _figures(detector.score(unseen.log).cases, unseen, rules, detector.threshold)
+        here = _figures(cases, seen, rules)
+        there = _figures(detector.score(unseen.log).cases, unseen, rules)
         yield {
             "stage": stage,
             "rare flagged": here["rare"],
             "unseen rare flagged": there["rare"],
             "recall in t+": here["inside"],
             "recall in unseen t+": there["inside"],
-            "violations named": np.nanmean([here["named"], there["named"]]),
-            "violations by score": there["by score"],
+            "violations named": pd.Series([here["named"], there["named"]]).mean(),
             "unrelated changed": share(unrelated, (cases["flagged"] != before).to_numpy()),
             "satisfiability": pd.Series(detector.satisfiability, dtype=float).mean(),
             "CPU s": seconds,
         }
 
 
-def _figures(
-    cases: pd.DataFrame, labelled: LabelledLog, rules: Sequence[Rule], threshold: float
-) -> Row:
+def _figures(cases: pd.DataFrame, labelled: LabelledLog, rules: Sequence[Rule]) -> Row:
     verdicts = check(labelled.log, rules)
     violated, flagged = verdicts.violated.any(0), cases["flagged"].to_numpy()
     positive, bad = verdicts.fulfilled.any(0) & ~violated, anomalous(labelled)
@@ -97,7 +94,6 @@ def _figures(
         "rare": share(positive & ~bad, flagged),
         "inside": share(positive & bad, flagged),
         "named": share(violated & (cases["cut"] == "").to_numpy(), flagged & named),
-        "by score": share(violated, cases["score"].to_numpy() > threshold),
     }
 
 

@@ -8,9 +8,9 @@ from safetensors import SafetensorError
 
 from nsad.declare.decl import parse_rule
 from nsad.detection.archive import open_archive, pack
-from nsad.detection.detector import Detector, new_autoencoder
+from nsad.detection.detector import Detector
 from nsad.detection.excuses import Excuse
-from nsad.detection.scoring import Model, Tuning
+from nsad.detection.model import Model, Tuning, new_autoencoder
 from nsad.detection.settings import Settings
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.encoding import Vocabulary
@@ -49,9 +49,8 @@ def restore_model(data: bytes) -> Detector:
         vocabulary = Vocabulary(header["names"])
 
         def autoencoder(part: str) -> Autoencoder:
-            return _with_weights(
-                new_autoencoder(settings, vocabulary, header["longest"]), read(part)
-            )
+            untrained = new_autoencoder(settings.method, vocabulary, header["longest"])
+            return _with_weights(untrained, read(part))
 
         model = Model(
             vocabulary, autoencoder(PRETRAINED), header["threshold"], header["normal_traces"]

@@ -1,59 +1,36 @@
 """Scoring a log with a pretrained model and, where it applies, its fine-tuned copy."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from nsad.declare.checking import Verdicts, check
-from nsad.declare.rule import Rule
 from nsad.detection.assessment import Assessor, first_largest
-from nsad.detection.excuses import Excuse
 from nsad.detection.findings import Findings
+from nsad.detection.model import Model, Tuning
 from nsad.log.boundaries import Cuts, export_cuts
-from nsad.log.eventlog import EventLog, Traces
+from nsad.log.eventlog import EventLog, Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of
-from nsad.neural.encoding import Booleans, Floats, Vocabulary, event_rows, flows_of
-from nsad.progress import OnProgress, Progress
+from nsad.neural.encoding import Booleans, Floats, event_rows, flows_of
+from nsad.progress import OnProgress, Progress, ignore_progress
 
 ROWS_AT_ONCE = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    vocabulary: Vocabulary
-    autoencoder: Autoencoder
-    threshold: float
-    normal_traces: list[list[str]]  # commonest first
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    rules: tuple[Rule, ...]
-    autoencoder: Autoencoder
-    threshold: float
-    excuses: tuple[Excuse, ...]  # one for each rule, if the autoencoder is selective
-    approved_traces: list[list[str]]
-    satisfiability: dict[str, float]  # by rule
 
 
 def find(
     log: EventLog, model: Model, tuning: Tuning | None, threshold: float, on_progress: OnProgress
 ) -> Findings:
     cuts = export_cuts(log)
-    cases = model.vocabulary.encode(log, cuts.already_begun, cuts.still_running)
+    cases = model.vocabulary.encode(log, cuts)
     verdicts = check(log, tuning.rules if tuning else ())
     violated = _violations(verdicts, cuts)
     base = tuning if tuning and not tuning.autoencoder.selective else model
     errors = measure(base.autoencoder, cases, on_progress)
     if base.autoencoder.selective:
-        errors[:, 1:][(cases.values >= model.vocabulary.sizes)[:, 1:]] = (
-            0  # new staff are no anomaly
-        )
+        new_staff = (cases.values >= model.vocabulary.sizes)[:, 1:]
+        errors[:, 1:][new_staff] = 0
     if tuning and tuning.excuses:
-        _excuse(
-            errors, cases, log, model, tuning, (verdicts.fulfilled | verdicts.violated) & ~violated
-        )
+        in_line = (verdicts.fulfilled | verdicts.violated) & ~violated
+        _excuse(errors, cases, log, model, tuning, in_line)
     pool = base.autoencoder.pool
 
     normal = model.normal_traces + (tuning.approved_traces if tuning else [])
@@ -92,7 +69,7 @@ def _violations(verdicts: Verdicts, cuts: Cuts) -> Booleans:
         automaton = rule.automaton
         symbols = np.array([rule.symbol(name) for name in log.activities])
         for case in np.flatnonzero(row & cuts.already_begun):
-            states = np.arange(len(automaton))  # whatever happened before
+            states: Integers = np.arange(len(automaton))  # whatever happened before
             for symbol in symbols[log.traces[case]]:
                 states = automaton.transitions[states, symbol]
             hopeful = ~automaton.doomed if cuts.still_running[case] else automaton.accepting
@@ -112,12 +89,10 @@ def _excuse(
         events = log.traces.events_of(np.flatnonzero(shown))
         rows = row_of_event[events]
         for column, attribute in enumerate(model.vocabulary.attributes, start=1):
-            relieved = np.expm1(unexcused[rows, column]) * excuse.relief(
-                log.events.iloc[events], attribute
-            )
+            relief = excuse.relief(log.events.iloc[events], attribute)
+            relieved = np.expm1(unexcused[rows, column]) * relief
             errors[rows, column] = np.minimum(errors[rows, column], np.log1p(relieved))
     if approved.any():
         indices = np.flatnonzero(approved)
-        errors[cases.events_of(indices), :1] = tuning.autoencoder.errors(
-            flows_of(cases.take(indices))
-        )
+        flows = flows_of(cases.take(indices))
+        errors[cases.events_of(indices), :1] = measure(tuning.autoencoder, flows, ignore_progress)

@@ -39,4 +39,8 @@ HEURISTICS: dict[str, Callable[[ArrayLike], float]] = {
     "Elbow, sharpest flattening": partial(elbow, pick=np.argmax),
     "Elbow, sharpest drop": partial(elbow, pick=np.argmin),
 }
-DEFAULT_HEURISTIC = "Lowest plateau, left end"
+
+
+def default_threshold(scores: ArrayLike) -> float:
+    """For an autoencoder that has no way of its own."""
+    return lowest_plateau(scores, along=0)

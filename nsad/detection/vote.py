@@ -28,7 +28,9 @@ class Vote:
         """`in_path` counts each variant's cases in t+, and `ordinary` marks unflagged variants."""
         usual = variants.traces.take(np.flatnonzero(ordinary))
         owners, transitions = transitions_of(usual)
-        cases = pd.Series(variants.counts[ordinary][owners], transitions).groupby(level=[0, 1]).sum()
+        cases = (
+            pd.Series(variants.counts[ordinary][owners], transitions).groupby(level=[0, 1]).sum()
+        )
         self._ordinary: set[Transition] = set(cases.index)
         self._common: set[Transition] = set(cases.index[cases > in_path.sum()])
         repeats = pd.DataFrame({"trace": usual.owners, "step": usual.values}).value_counts()

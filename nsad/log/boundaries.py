@@ -20,6 +20,10 @@ class Cuts:
     still_running: Mask
     already_begun: Mask
 
+    @property
+    def whole(self) -> Mask:
+        return ~(self.still_running | self.already_begun)
+
 
 def export_cuts(log: EventLog) -> Cuts:
     if TIMESTAMP not in log.events:

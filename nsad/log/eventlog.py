@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ CASE, ACTIVITY, TIMESTAMP, RESOURCE = "case", "activity", "timestamp", "resource
 class Traces:
     """Ragged rows without padding: trace `i` is `values[offsets[i]:offsets[i + 1]]`."""
 
-    values: Integers
+    values: NDArray[Any]
     offsets: Integers
 
     @classmethod
@@ -26,7 +27,7 @@ class Traces:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, index: int) -> Integers:
+    def __getitem__(self, index: int | np.integer) -> Integers:
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
     @cached_property

@@ -41,6 +41,9 @@ class Autoencoder(nn.Module, ABC):
     def reconstruct(self, cases: Traces) -> Tensor:
         """By row, the probability of each activity: the predicates P_i of the logic."""
 
+    def scores(self, cases: Traces) -> Floats:
+        return self.pool(self.errors(cases), cases.offsets)
+
     def own_threshold(
         self, cases: Traces, scores: Floats, rng: np.random.Generator
     ) -> float | None:

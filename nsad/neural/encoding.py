@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nsad.errors import NsadError
+from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Traces
 
 Booleans = NDArray[np.bool_]
@@ -45,14 +46,12 @@ class Vocabulary:
             raise NsadError(f"The model never saw '{activity}'. Train a new model on this log.")
         return FIRST_NAME + self.activities.index(activity)
 
-    def encode(
-        self, log: EventLog, open_start: Booleans | bool = False, open_end: Booleans | bool = False
-    ) -> Traces:
+    def encode(self, log: EventLog, cuts: Cuts) -> Traces:
         """Rows of codes, markers included. Unseen names get codes from `sizes` upwards."""
         offsets = log.traces.offsets + 2 * np.arange(len(log) + 1)
         cases = Traces(np.full((offsets[-1], len(self.names)), EDGE, np.int32), offsets)
-        cases.values[offsets[:-1]] = np.where(open_start, OPEN, EDGE).reshape(-1, 1)
-        cases.values[offsets[1:] - 1] = np.where(open_end, OPEN, EDGE).reshape(-1, 1)
+        cases.values[offsets[:-1]] = np.where(cuts.already_begun, OPEN, EDGE)[:, None]
+        cases.values[offsets[1:] - 1] = np.where(cuts.still_running, OPEN, EDGE)[:, None]
         is_event = event_rows(cases)
         for index, (column, known) in enumerate(self.names.items()):
             codes, names = _factorize(log, column)

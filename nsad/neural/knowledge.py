@@ -18,6 +18,7 @@ from nsad.neural.training import Loss
 FOR_ALL_CASES = AggregPMeanError(p=2)
 CASES_PER_AXIOM = 12
 AXIOMS_PER_STEP = 4
+LONGEST_GROUNDED = 256  # rows; nested quantifiers are quadratic in the length of a case
 
 Reconstruct = Callable[[Traces], Tensor]
 
@@ -63,10 +64,7 @@ def satisfiability(
     """By rule: SatAgg(∀t+ Φ, ∀t− ¬Φ) on reconstructions. An empty side drops out."""
     levels = {}
     for axiom in axioms:
-        sides = [
-            sample(side, min(len(side), most_cases), rng)
-            for side in (axiom.positive, axiom.negative)
-        ]
+        sides = [_some(side, most_cases, rng) for side in (axiom.positive, axiom.negative)]
         if cases := join(*sides):
             truths = _truths(axiom, cases, reconstruct(cases))
             positive, negative = truths.split([len(side) for side in sides])
@@ -77,10 +75,14 @@ def satisfiability(
     return levels
 
 
+def _some(cases: Traces, most: int, rng: np.random.Generator) -> Traces:
+    return cases.take(rng.permutation(np.flatnonzero(cases.lengths <= LONGEST_GROUNDED))[:most])
+
+
 def _truths(axiom: Axiom, cases: Traces, probabilities: Tensor) -> Tensor:
     lengths = cases.lengths - 2
-    by_case = probabilities[:, [axiom.codes[0], axiom.codes[-1]]][event_rows(cases)].split(
-        lengths.tolist()
-    )
-    a, b = torch.nn.utils.rnn.pad_sequence(list(by_case), batch_first=True).unbind(2)
+    is_event = torch.from_numpy(event_rows(cases))
+    predicates = probabilities[:, [axiom.codes[0], axiom.codes[-1]]][is_event]
+    by_case = list(predicates.split(lengths.tolist()))
+    a, b = torch.nn.utils.rnn.pad_sequence(by_case, batch_first=True).unbind(2)
     return truth(axiom.rule, a, b, torch.from_numpy(lengths))

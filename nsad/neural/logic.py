@@ -27,13 +27,12 @@ AND, OR = fuzzy_ops.AndProd(stable=False), fuzzy_ops.OrProbSum(stable=False)
 # their [case, position, position] tensors are made a piece at a time.
 LENGTH_BAND = 64
 MAX_CELLS = 2**19
-UNLIKELY = 1e-9
-LOG_IMPOSSIBLE = -1e9  # not -inf, whose gradient is NaN
 
 
 def truth(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
     """For each case, the truth of the rule's first-order formula under LTN's operators."""
-    a, b = _without_padding(a, b, lengths)
+    real = torch.arange(a.shape[1]) < lengths[:, None]
+    a, b = a.where(real, 0), b.where(real, 0)
     values = a.new_zeros(len(lengths))
     bands = lengths // LENGTH_BAND
     for band in bands.unique():
@@ -42,27 +41,6 @@ def truth(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
         grounding = _Grounding(a[cases, :width], b[cases, :width], lengths[cases, None])
         values[cases] = grounding.value(rule.formula, rows=1)[:, 0]
     return values
-
-
-def log_acceptance(rule: Rule, a: Tensor, b: Tensor, lengths: Tensor) -> Tensor:
-    """For each case, the log probability that events drawn independently satisfy the rule."""
-    automaton = rule.automaton
-    a, b = _without_padding(a, b if len(rule.activities) == 2 else torch.zeros_like(b), lengths)
-    symbols = torch.stack([a, b, 1 - a - b], dim=-1).clamp(min=UNLIKELY)
-    leads_to = torch.eye(len(automaton), dtype=a.dtype)[torch.as_tensor(automaton.transitions)]
-    moves = torch.einsum("cps,fst->pcft", symbols, leads_to)
-    log_moves = moves.clamp(min=UNLIKELY).log().where(moves > 0, LOG_IMPOSSIBLE)
-    states = a.new_full((len(a), len(automaton)), LOG_IMPOSSIBLE)
-    states[:, 0] = 0
-    for position, move in enumerate(log_moves):
-        advanced = (states[:, :, None] + move).logsumexp(dim=1)
-        states = advanced.where(position < lengths[:, None], states)
-    return states[:, torch.as_tensor(automaton.accepting)].logsumexp(dim=1).clamp(max=0)
-
-
-def _without_padding(a: Tensor, b: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-    real = torch.arange(a.shape[1]) < lengths[:, None]
-    return a.where(real, 0), b.where(real, 0)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class FlowNetwork(nn.Module):
     def count_transitions(self, cases: Traces) -> None:
         size = self.embedding.num_embeddings
         steps = self._steps(cases)
-        pairs = (steps[:-1] * size + steps[1:])[row_positions(cases)[1:] > 0]
+        pairs = (steps[:-1] * size + steps[1:])[torch.from_numpy(row_positions(cases)[1:] > 0)]
         # Less one, so that a case gets no credit for a transition that it alone has.
         counts = (pairs.bincount(minlength=size**2).view(size, size) - 1).clamp(min=0).float()
         self.forwards.start_from(counts)

@@ -131,7 +131,7 @@ def _log(counts: Floats) -> Floats:
     return np.log(counts + 0.3) / 3
 
 
-def _hash(*parts: Integers | int) -> Hashes:
+def _hash(*parts: Integers | np.integer | int) -> Hashes:
     mixed = np.zeros(1, np.int64)
     for part in parts:
         mixed = (mixed + part + 1) * _GOLDEN_RATIO_64

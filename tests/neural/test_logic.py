@@ -1,5 +1,4 @@
 from itertools import product
-from math import prod
 
 import pytest
 import torch
@@ -8,7 +7,7 @@ from nsad.declare.formula import SYMBOLS, A, B
 from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.neural import logic
-from nsad.neural.logic import P, log_acceptance, truth
+from nsad.neural.logic import P, truth
 
 RULES = [
     Rule(name, ("a", "b")[: template.arity], count)
@@ -16,7 +15,6 @@ RULES = [
     for count in ((1, 2) if template.counted else (1,))
 ]
 every_rule = pytest.mark.parametrize("rule", RULES, ids=str)
-both_meanings = pytest.mark.parametrize("meaning", [truth, log_acceptance])
 
 
 def crisp(traces):
@@ -51,50 +49,28 @@ def test_on_crisp_traces_every_satisfying_one_is_truer_than_every_violating_one(
 
 
 @every_rule
-def test_acceptance_is_the_probability_of_all_satisfying_traces(rule):
-    a, b = fuzzy(1, 4)
-    chances = torch.cat([a, b, 1 - a - b]).tolist()
-    expected = sum(
-        prod(chances[symbol][i] for i, symbol in enumerate(trace))
-        for trace in product(SYMBOLS, repeat=4)
-        if rule.automaton.accepts(trace)
-    )
-    actual = log_acceptance(rule, a, b, torch.tensor([4])).exp()
-    assert actual.item() == pytest.approx(expected, abs=1e-5)
-
-
-def test_acceptance_does_not_underflow_on_a_long_case():
-    half = torch.full((1, 400), 0.5)
-    actual = log_acceptance(Rule("Absence", ("a",)), half, half, torch.tensor([400]))
-    assert actual.item() == pytest.approx(400 * half.log()[0, 0].item(), rel=1e-4)
-
-
-@both_meanings
-@every_rule
-def test_padding_changes_nothing(rule, meaning):
+def test_padding_changes_nothing(rule):
     a, b = fuzzy(3, 7)
     lengths = torch.tensor([1, 6, 3])
     alone = [
-        meaning(rule, a[[i], :n], b[[i], :n], lengths[[i]]) for i, n in enumerate(lengths.tolist())
+        truth(rule, a[[i], :n], b[[i], :n], lengths[[i]]) for i, n in enumerate(lengths.tolist())
     ]
-    assert torch.allclose(meaning(rule, a, b, lengths), torch.cat(alone), atol=1e-5)
+    assert torch.allclose(truth(rule, a, b, lengths), torch.cat(alone), atol=1e-5)
 
 
-@both_meanings
 @every_rule
-def test_gradients_are_finite_on_crisp_and_padded_traces(rule, meaning):
+def test_gradients_are_finite_on_crisp_and_padded_traces(rule):
     a, b, lengths = crisp(list(product(SYMBOLS, repeat=3)))
     lengths[::2] = 1
     predicates = torch.stack([a, b]).requires_grad_()
-    values = meaning(rule, *predicates, lengths)
+    values = truth(rule, *predicates, lengths)
     values.sum().backward()
     assert values.isfinite().all()
     assert predicates.grad.isfinite().all()
     assert not predicates.grad[:, ::2, 1:].any()
 
 
-@both_meanings
-def test_ascending_the_gradient_repairs_a_breach(meaning):
+def test_ascending_the_gradient_repairs_a_breach():
     logits = torch.tensor([[[3.0, 0, 0], [0, 0, 3], [0, 0, 3]]], requires_grad=True)
     optimiser = torch.optim.Adam([logits], lr=0.2, maximize=True)
     rule = Rule("Chain Response", ("a", "b"))
@@ -102,7 +78,7 @@ def test_ascending_the_gradient_repairs_a_breach(meaning):
     for _ in range(40):
         optimiser.zero_grad()
         a, b, _ = logits.softmax(dim=2).unbind(dim=2)
-        meaning(rule, a, b, torch.tensor([3])).sum().backward()
+        truth(rule, a, b, torch.tensor([3])).sum().backward()
         optimiser.step()
     assert rule.automaton.accepts(logits[0].argmax(dim=1).tolist())
 
@@ -120,6 +96,5 @@ def test_bands_and_pieces_give_the_same_values_and_gradients(monkeypatch):
     torch.testing.assert_close(evaluate(), whole)
 
 
-@both_meanings
-def test_no_cases_give_no_values(meaning):
-    assert meaning(RULES[-1], *fuzzy(0, 4), torch.zeros(0, dtype=torch.long)).shape == (0,)
+def test_no_cases_give_no_values():
+    assert truth(RULES[-1], *fuzzy(0, 4), torch.zeros(0, dtype=torch.long)).shape == (0,)
