@@ -15,9 +15,9 @@ from nsad.neural.encoding import FIRST_NAME, OPEN, Booleans, flows_of, row_posit
 RECURRENT_COPIES = 10
 USUAL_QUANTILE = 0.75
 LOWEST_LIMIT, LIMIT_BASE, LIMIT_SLOPE = 1.2, -0.7, 3.0  # of rarity, which is a log ratio
-# A transition is part of the process once this share of the cases has it, or this share of all
-# cases with an odd one: the noisier a log, the more often one deviation recurs.
-ESTABLISHED, ESTABLISHED_AMONG_ODD = 0.01, 0.22
+# A transition is part of the process once this share of the cases has it, or this share of those
+# with a scarce, odd one: the noisier a log, the more often one deviation recurs.
+ESTABLISHED, ESTABLISHED_AMONG_NOISY, SCARCE = 0.01, 0.4, 0.004
 
 
 class Screening(NamedTuple):
@@ -41,7 +41,8 @@ def screen(cases: Traces) -> Screening:
     rarest = np.maximum.reduceat(rarity, starts)
     looseness = np.quantile(rarest, USUAL_QUANTILE, weights=recurrence, method="inverted_cdf")
     limit = max(LOWEST_LIMIT, LIMIT_BASE + LIMIT_SLOPE * looseness)
-    established = max(ESTABLISHED * len(cases), ESTABLISHED_AMONG_ODD * np.sum(rarest > limit))
+    noisy = np.logical_or.reduceat((rarity > limit) & (pairs < max(2, SCARCE * len(cases))), starts)
+    established = max(ESTABLISHED * len(cases), ESTABLISHED_AMONG_NOISY * noisy.sum())
     odd = (rarity > limit) & (pairs < established)
     # An activity that is mostly out of place is so too where chance has put it more than once.
     misplaced = np.bincount(step, odd | np.roll(odd, -1))

@@ -31,6 +31,7 @@ SCORING_ROWS = 8000
 STRICT_AND_LOOSE, SURPRISE_WEIGHTS = (1.3, 2.0), (0.6, 0.3)
 VALUE_PRIOR = -1.8  # in log odds: wrong values are one kind of deviation in about six
 THRESHOLD_BASE, THRESHOLD_SLOPE, THRESHOLD_RANGE = -1.7, 2.1, (0.3, 4.8)
+CORRUPTED_CASES, MEDIAN_ODDS = 1500, 0.37
 
 TUNING_STEPS, TUNING_ROWS, TUNING_RATE = 80, 1000, 0.004
 APPROVED_SHARE = 0.05  # an approved path is counted as this share of all cases
@@ -80,12 +81,14 @@ class SequenceAutoencoder(Autoencoder):
 
         Half of all anomalies score above the median of corrupted cases, and hardly anything else.
         """
-        normal = sample(cases.take(np.flatnonzero(scores <= np.median(scores))), 1500, rng)
-        corrupted, _ = corrupt_flow(normal, np.ones(len(normal), bool), self.sizes, rng)
-        typical = np.median(self.pool(self._errors(corrupted, normal), corrupted.offsets))
+        sources = sample(cases, CORRUPTED_CASES, rng)
+        corrupted, _ = corrupt_flow(sources, np.ones(len(sources), bool), self.sizes, rng)
+        typical = np.median(self.pool(self._errors(corrupted, sources), corrupted.offsets))
         share = np.clip(2 * np.mean(scores > typical), 0.01, 0.5)
         log_odds = THRESHOLD_BASE + THRESHOLD_SLOPE * np.log((1 - share) / share)
-        return float(np.logaddexp(0, np.clip(log_odds, *THRESHOLD_RANGE)))
+        # The median case is normal. Where even it looks faulty, all odds are too high.
+        inflation = max(1, np.expm1(np.median(scores)) / MEDIAN_ODDS)
+        return float(np.log1p(inflation * np.exp(np.clip(log_odds, *THRESHOLD_RANGE))))
 
     def _pretraining_losses(self, cases: Traces, rng: np.random.Generator) -> Iterator[Loss]:
         self.flow_tallies.count(cases)
