@@ -9,7 +9,7 @@ from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
 from nsad.detection.findings import Findings
 from nsad.detection.model import Model, Tuning
-from nsad.detection.pretraining import pretrain
+from nsad.detection.pretraining import pretrain, vocabulary_of
 from nsad.detection.scoring import find
 from nsad.detection.settings import LossWeights, Settings
 from nsad.detection.tuning import fine_tune
@@ -33,7 +33,7 @@ class Detector:
         settings: Settings = Settings(),
         on_progress: OnProgress = ignore_progress,
     ) -> "Detector":
-        return cls(settings, pretrain(log, settings, on_progress))
+        return cls(settings, pretrain(log, vocabulary_of(log, settings), settings, on_progress))
 
     @one_thread()
     def fine_tune(

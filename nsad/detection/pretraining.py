@@ -17,13 +17,14 @@ TRAINING_CELLS = 800_000  # events times columns; a larger log is sampled
 MOST_NORMAL_TRACES = 1000
 
 
-def pretrain(log: EventLog, settings: Settings, on_progress: OnProgress) -> Model:
+def pretrain(
+    log: EventLog, vocabulary: Vocabulary, settings: Settings, on_progress: OnProgress
+) -> Model:
     if len(log) < MIN_CASES:
         raise NsadError(
             f"Learning what is normal takes at least {MIN_CASES} cases, and the log has {len(log)}."
         )
     rng = np.random.default_rng(settings.seed)
-    vocabulary = Vocabulary.of(log, _columns(log, settings))
     chosen, cuts = training_sample(log, vocabulary, rng), export_cuts(log)
     cases = vocabulary.encode(log, cuts).take(chosen)
     autoencoder = new_autoencoder(settings.method, vocabulary, int(cases.lengths.max()))
@@ -50,8 +51,8 @@ def commonest_traces(log: EventLog, cases: Integers) -> list[list[str]]:
     return [log.trace(case) for case in cases[commonest]]
 
 
-def _columns(log: EventLog, settings: Settings) -> list[str]:
+def vocabulary_of(log: EventLog, settings: Settings) -> Vocabulary:
     for unfit in {CASE, TIMESTAMP}.intersection(settings.attributes):
         raise NsadError(f"'{unfit}' is different for nearly every case, so it cannot be learnt.")
     resource = [RESOURCE] if RESOURCE in log.events and log.events[RESOURCE].count() else []
-    return list(dict.fromkeys([ACTIVITY, *resource, *settings.attributes]))
+    return Vocabulary.of(log, [ACTIVITY, *resource, *settings.attributes])

@@ -10,13 +10,15 @@ from nsad.errors import NsadError
 from nsad.log.eventlog import Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of, sample
-from nsad.neural.encoding import BLANK, EDGE, Floats, join, row_positions
+from nsad.neural.encoding import BLANK, EDGE, Floats, row_positions
 from nsad.neural.knowledge import Knowledge
 from nsad.neural.training import Course, Loss, torch_generator
 
 MAX_INPUTS, MAX_HIDDEN, MIN_WINDOW = 6000, 160, 2
-BATCH_CASES = 64
+BATCH_CASES, RARE_CASES = 64, 16
 NOISE = 0.1
+STEPS, PEAK_RATE = 700, 0.003
+TUNING_STEPS, TUNING_RATE = 150, 0.006
 
 
 class DenseAutoencoder(Autoencoder):
@@ -47,16 +49,19 @@ class DenseAutoencoder(Autoencoder):
             while True:
                 yield Loss(self._denoising_error(sample(cases, BATCH_CASES, rng), rng))
 
-        return Course(700, 0.003, losses())
+        return Course(STEPS, PEAK_RATE, losses())
 
     def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> Course:
+        """t+ is half of L_rec. With less, the logic wins by leaving the rule's trigger out."""
+
         def losses() -> Iterator[Loss]:
             while True:
-                rare = knowledge.sample_positives(BATCH_CASES // 4, rng)
-                batch = join(rare, sample(knowledge.ordinary, BATCH_CASES - len(rare), rng))
-                yield knowledge.loss(self._denoising_error(batch, rng), self.reconstruct, rng)
+                rare = knowledge.sample_positives(RARE_CASES, rng)
+                ordinary = sample(knowledge.ordinary, BATCH_CASES - RARE_CASES, rng)
+                error = self._denoising_error(rare, rng) + self._denoising_error(ordinary, rng)
+                yield knowledge.loss(error, self.reconstruct, rng)
 
-        return Course(80, 0.001, losses())
+        return Course(TUNING_STEPS, TUNING_RATE, losses())
 
     @torch.no_grad()
     def errors(self, cases: Traces) -> Floats:
@@ -75,10 +80,10 @@ class DenseAutoencoder(Autoencoder):
         return self._probabilities(one_hot)[rows, : self.sizes[0]]
 
     def _denoising_error(self, cases: Traces, rng: np.random.Generator) -> Tensor:
-        """Per position and not per cell, so that λ_rec means the same for any vocabulary."""
+        """Per window and not per cell, so that λ_rec means the same for any vocabulary."""
         one_hot, _ = self._one_hot(cases)
         noisy = one_hot + NOISE * torch.randn(one_hot.shape, generator=torch_generator(rng))
-        return (self._probabilities(noisy) - one_hot).square().sum(1).mean()
+        return (self._probabilities(noisy) - one_hot).square().sum(1).mean() * self.window
 
     def _one_hot(self, cases: Traces) -> tuple[Tensor, Tensor]:
         """The padded windows, a position to a row, and where the cases' own rows are."""
