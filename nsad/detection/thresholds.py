@@ -27,8 +27,10 @@ def lowest_plateau(scores: ArrayLike, along: float) -> float:
 
 def _shares_above(scores: ArrayLike) -> tuple[Curve, Curve]:
     ordered = np.sort(np.asarray(scores, float))
-    # The few highest scores would stretch the range until everything else is one step.
-    thresholds = np.linspace(ordered[0], np.quantile(ordered, 0.995), CANDIDATES)
+    # The few highest scores would stretch the range until everything else is one step. But in a
+    # nearly clean log they are all there is, and the rest is rounding noise.
+    highest = max(np.quantile(ordered, 0.995), ordered[-1] / 10)
+    thresholds = np.linspace(ordered[0], highest, CANDIDATES)
     return thresholds, 1 - np.searchsorted(ordered, thresholds, "right") / len(ordered)
 
 

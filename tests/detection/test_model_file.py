@@ -1,0 +1,54 @@
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+
+from nsad.detection.archive import pack
+from nsad.detection.findings import dump_findings, restore_findings
+from nsad.detection.model_file import VERSION, dump_model, restore_model
+from nsad.detection.settings import METHODS
+from nsad.errors import NsadError
+from tests.detection.make_fixtures import FIXTURES
+from tests.detection.shop import RULE, judged
+
+
+def test_a_saved_model_keeps_its_rules_threshold_and_flags(tuned):
+    moved = tuned.with_threshold(7.5)
+    restored = restore_model(dump_model(moved))
+    assert (restored.rules, restored.threshold) == ((RULE,), 7.5)
+    assert judged(restored).equals(judged(moved))
+
+
+def test_saved_findings_are_the_same(tuned, shop_log):
+    findings = tuned.score(shop_log)
+    assert restore_findings(dump_findings(findings)).cases.equals(findings.cases)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_every_format_version_still_scores_as_it_did(method, version):
+    path = FIXTURES / f"{method}-v{version}.nsad"
+    then = pd.read_csv(path.with_suffix(".csv"), index_col="case")
+    now = judged(restore_model(path.read_bytes())).loc[then.index]
+    assert now["flagged"].tolist() == then["flagged"].tolist()
+    assert now["score"].tolist() == pytest.approx(then["score"].tolist(), rel=1e-3, abs=1e-5)
+
+
+def test_a_model_holds_only_json_and_tensors(tuned):
+    names = zipfile.ZipFile(io.BytesIO(dump_model(tuned))).namelist()
+    assert {name.rpartition(".")[2] for name in names} == {"json", "safetensors"}
+
+
+def test_a_newer_file_is_refused():
+    with pytest.raises(NsadError, match="newer version"):
+        restore_model(pack("model", VERSION + 1, {}, {}))
+
+
+def test_a_damaged_file_is_refused(tuned):
+    data = dump_model(tuned)
+    middle = len(data) // 2
+    flipped = data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+    for damaged in (b"", data[:middle], flipped, pack("model", VERSION, {}, {})):
+        with pytest.raises(NsadError, match="damaged"):
+            restore_model(damaged)
