@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from harness import Mask, anomalous
+from harness import anomalous
 
 from nsad.declare.rule import Rule
 from nsad.evaluation.injection import LabelledLog
-from nsad.log.eventlog import EventLog, Integers
+from nsad.log.eventlog import EventLog, Integers, Mask
 
 
 @dataclass(frozen=True)

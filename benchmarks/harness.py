@@ -10,16 +10,14 @@ import click
 import numpy as np
 import pandas as pd
 from joblib import Memory, Parallel, delayed
-from numpy.typing import NDArray
 from tqdm import tqdm
 
 from nsad.evaluation.injection import NORMAL, LabelledLog
-from nsad.log.eventlog import CASE, Integers
+from nsad.log.eventlog import CASE, Integers, Mask
 from nsad.log.reading import read_log
 
 SYNTHETIC = ("paper", "p2p", "small", "medium", "large", "huge", "gigantic", "wide")
 
-Mask = NDArray[np.bool_]
 Row = Mapping[str, Any]
 
 

@@ -6,11 +6,10 @@ from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nsad.declare import formula as ltl
 from nsad.declare.formula import OTHER, SYMBOLS, A, B, Formula
-from nsad.log.eventlog import Integers
+from nsad.log.eventlog import Integers, Mask
 
 State = TypeVar("State", bound=Hashable)
 
@@ -20,13 +19,13 @@ class Automaton:
     """Deterministic and complete. It starts in state 0."""
 
     transitions: Integers  # [state, symbol]
-    accepting: NDArray[np.bool_]  # [state]
+    accepting: Mask  # [state]
 
     def __len__(self) -> int:
         return len(self.accepting)
 
     @cached_property
-    def doomed(self) -> NDArray[np.bool_]:
+    def doomed(self) -> Mask:
         """The states that nothing can save. A minimal automaton has at most one."""
         stuck = (self.transitions == np.arange(len(self))[:, None]).all(axis=1)
         return stuck & ~self.accepting
@@ -74,7 +73,7 @@ def automaton_of(formula: Formula) -> Automaton:
     return Automaton(transitions, np.array([0 in state for state in states]))
 
 
-def product(automata: Sequence[Automaton]) -> tuple[Integers, NDArray[np.bool_]]:
+def product(automata: Sequence[Automaton]) -> tuple[Integers, Mask]:
     """Many automata run as one: its transitions, and by [state, automaton] which accept."""
 
     def advance(states: tuple[int, ...], symbol: int) -> tuple[int, ...]:

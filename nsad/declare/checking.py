@@ -6,14 +6,11 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.declare.formula import OTHER
 from nsad.declare.rule import Rule
 from nsad.errors import NsadError
-from nsad.log.eventlog import CASE, EventLog, Integers, Traces
-
-Flags = NDArray[np.bool_]
+from nsad.log.eventlog import CASE, EventLog, Integers, Mask, Traces
 
 RARE_SHARE = 0.05
 MAX_VERDICTS = 200_000_000  # 1.2 GB
@@ -26,18 +23,18 @@ class Verdicts:
 
     log: EventLog
     rules: tuple[Rule, ...]
-    fulfilled: Flags
-    violated: Flags
+    fulfilled: Mask
+    violated: Mask
     # The one-based event that breaks the rule: length + 1 if only the end does, 0 if nothing does.
     positions: Integers
 
     @property
-    def at_end(self) -> Flags:
+    def at_end(self) -> Mask:
         """Violations that further events could still have mended."""
         return self.positions > self.log.traces.lengths
 
     @cached_property
-    def covered(self) -> Flags:
+    def covered(self) -> Mask:
         """The cases that a tick declares legitimate (t+).
 
         With a single trigger these are the fulfilling cases. Other rules may be fulfilled by the
@@ -88,7 +85,7 @@ def check(log: EventLog, rules: Sequence[Rule]) -> Verdicts:
     return Verdicts(log, tuple(rules), fulfilled, violated, positions)
 
 
-def _holding(log: EventLog, activity: str) -> Flags:
+def _holding(log: EventLog, activity: str) -> Mask:
     """The variants in which the activity happens."""
     traces = log.traces.variants.traces
     found = np.zeros(len(traces), dtype=bool)
@@ -97,7 +94,7 @@ def _holding(log: EventLog, activity: str) -> Flags:
     return found
 
 
-def _singled_out(log: EventLog, rule: Rule, fulfilled: Flags) -> Flags:
+def _singled_out(log: EventLog, rule: Rule, fulfilled: Mask) -> Mask:
     """The fulfilling cases with the rule's rarer activity; with both, if both are rare."""
     of_case = log.traces.variants.of_case
     groups = [fulfilled, *(fulfilled & _holding(log, name)[of_case] for name in rule.activities)]
@@ -108,7 +105,7 @@ def _singled_out(log: EventLog, rule: Rule, fulfilled: Flags) -> Flags:
 
 def _stack_automata(
     rules: Sequence[Rule], activities: list[str]
-) -> tuple[Integers, Integers, Flags]:
+) -> tuple[Integers, Integers, Mask]:
     """All automata in one table, by [activity, state], with their start and accepting states.
 
     They share state 0 as their doomed state.
@@ -130,8 +127,8 @@ def _stack_automata(
 
 
 def _walk(
-    traces: Traces, table: Integers, starts: Integers, accepting: Flags
-) -> tuple[Flags, Integers]:
+    traces: Traces, table: Integers, starts: Integers, accepting: Mask
+) -> tuple[Mask, Integers]:
     """By [rule, trace]: whether the automaton accepts, and how many events it survives."""
     order, still_going = longest_first(traces.lengths)
     firsts = traces.offsets[order]

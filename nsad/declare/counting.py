@@ -7,12 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nsad.declare.automaton import Automaton, automaton_of, product
-from nsad.declare.checking import Flags
 from nsad.declare.formula import OTHER, A, B
 from nsad.declare.occurrences import NO_GROUP, Occurrences
 from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
-from nsad.log.eventlog import EventLog, Integers
+from nsad.log.eventlog import EventLog, Integers, Mask
 
 MINED_COUNTS = (1, 2, 3)
 
@@ -65,7 +64,7 @@ UNARY = tuple(
 class Census:
     """Counts for the rules whose anchor is a wanted activity."""
 
-    def __init__(self, log: EventLog, occurrences: Occurrences, wanted: Flags) -> None:
+    def __init__(self, log: EventLog, occurrences: Occurrences, wanted: Mask) -> None:
         self.occurrences = occurrences
         self.total = len(log)
         self.cases = occurrences.cases_by_activity
@@ -118,7 +117,7 @@ class Census:
 
 def fulfilling(
     occurrences: Occurrences, shapes: Integers, groups: Integers, partners: Integers
-) -> Flags:
+) -> Mask:
     """Whether each group's variant fulfils the binary rule of this shape, anchor and partner."""
     transitions, accepting, _ = _all_at_once(BINARY)
     partner_groups = occurrences.find(occurrences.variant[groups], partners)

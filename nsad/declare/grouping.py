@@ -7,12 +7,11 @@ from functools import cache
 import numpy as np
 
 from nsad.declare.automaton import Automaton
-from nsad.declare.checking import Flags
 from nsad.declare.counting import BINARY, fulfilling
 from nsad.declare.mining import DEFAULT_MAX_SUPPORT, DEFAULT_MIN_CONFIDENCE
 from nsad.declare.ranking import Survey
 from nsad.declare.rule import Rule
-from nsad.log.eventlog import EventLog, Integers, Traces
+from nsad.log.eventlog import EventLog, Integers, Mask, Traces
 
 # Two rare activities are one behaviour if this share of the cases with either has both.
 MIN_OVERLAP = 0.6
@@ -42,7 +41,7 @@ def behaviours(
     log: EventLog,
     max_support: float = DEFAULT_MAX_SUPPORT,
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    flagged: Flags | None = None,
+    flagged: Mask | None = None,
 ) -> list[Behaviour]:
     """The log's rare behaviours, those most worth a look first.
 

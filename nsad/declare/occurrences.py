@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nsad.declare.checking import longest_first
 from nsad.declare.formula import OTHER, A, B
-from nsad.log.eventlog import EventLog, Integers, Traces
+from nsad.log.eventlog import EventLog, Integers, Mask, Traces
 
 PAIRS_AT_ONCE = 2**17
 NO_GROUP = -1
@@ -35,7 +34,7 @@ class Occurrences:
         groups = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[groups] == keys, groups, NO_GROUP)
 
-    def pairs(self, wanted: NDArray[np.bool_]) -> Iterator[tuple[Integers, Integers]]:
+    def pairs(self, wanted: Mask) -> Iterator[tuple[Integers, Integers]]:
         """In batches, every two groups of one variant that include a wanted activity."""
         groups = Traces.from_lengths(np.arange(len(self.variant)), np.bincount(self.variant))
         anchors = np.flatnonzero(wanted[self.activity])

@@ -4,16 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from nsad.declare.checking import Flags
 from nsad.declare.counting import BINARY, Census
 from nsad.declare.occurrences import Occurrences
 from nsad.errors import NsadError
-from nsad.log.eventlog import EventLog, Integers
-
-Floats = NDArray[np.floating]
+from nsad.log.eventlog import EventLog, Floats, Integers, Mask
 
 # Every case that violates a ticked rule is flagged, so loose rules come before strict ones: a
 # handful of cases cannot show that a step is always the very next.
@@ -50,7 +46,7 @@ class Survey:
         self.wanted = self.cases / len(log) <= max_support
         self.census = Census(log, self.occurrences, self.wanted)
 
-    def passes(self, activated: Integers, fulfilled: Integers) -> Flags:
+    def passes(self, activated: Integers, fulfilled: Integers) -> Mask:
         rare = activated / len(self.log) <= self.max_support
         return rare & (fulfilled / activated >= self.min_confidence)
 
@@ -71,7 +67,7 @@ class Survey:
             partners[best], shapes[best], activated[best], fulfilled[best], merit[best]
         )
 
-    def priority(self, flagged: Flags | None = None) -> Floats:
+    def priority(self, flagged: Mask | None = None) -> Floats:
         """By activity: the evidence that it is part of the process, times the alarms at stake."""
         if flagged is None:
             stake = np.log1p(self.cases) * np.log((len(self.log) + 1) / self.cases)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.declare.checking import Verdicts
 from nsad.detection import explanation
@@ -12,10 +11,7 @@ from nsad.detection.deviations import ORDER
 from nsad.detection.explanation import Explainer, Explanation
 from nsad.detection.findings import ALREADY_BEGUN, STILL_RUNNING
 from nsad.log.boundaries import Cuts, tied_with_previous
-from nsad.log.eventlog import CASE, EventLog, Integers, Traces
-
-Mask = NDArray[np.bool_]
-Errors = NDArray[np.float32]
+from nsad.log.eventlog import CASE, EventLog, Floats, Integers, Mask, Traces
 
 
 class Assessor:
@@ -51,7 +47,7 @@ class Assessor:
         self._note_ties(np.flatnonzero(np.take(list(map(bool, spans)), group)), spans, group)
 
     def explain_values(
-        self, errors: Errors, attributes: Sequence[str], flow_is_sound: Mask
+        self, errors: Floats, attributes: Sequence[str], flow_is_sound: Mask
     ) -> None:
         """`errors` is by event and attribute. It explains the cases whose flow does not."""
         log = self._log
@@ -108,7 +104,7 @@ class Assessor:
         """The cases whose steps are not those of a normal trace."""
         return self._deviates
 
-    def table(self, scores: Errors) -> pd.DataFrame:
+    def table(self, scores: Floats) -> pd.DataFrame:
         texts = pd.DataFrame(self._explanations).astype("category").astype({"position": np.int32})
         cut = np.where(self._cuts.still_running, 1, 2 * self._cuts.already_begun)
         return pd.DataFrame(

@@ -5,15 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.detection.vote import EDGE, Vote, transitions_of
-from nsad.log.eventlog import ACTIVITY, EventLog
-
-Mask = NDArray[np.bool_]
-Errors = NDArray[np.float32]
+from nsad.log.eventlog import ACTIVITY, EventLog, Floats, Mask
 
 # A habit of the path, and not a slip, is what two of its cases show, and this share of them.
 HABIT_SHARE = 1 / 8
@@ -40,7 +36,7 @@ class Excuse:
         shown[owners[transitions.isin([one for one in approved if None not in one])]] = True
         return shown[variants.of_case]
 
-    def relief(self, events: pd.DataFrame, attribute: str) -> Errors:
+    def relief(self, events: pd.DataFrame, attribute: str) -> Floats:
         """By event, the factor on the odds that its value is wrong."""
         factors = np.ones(len(events), np.float32)
         for activity, column, allowance in self.allowances:
@@ -52,7 +48,7 @@ class Excuse:
 
 
 def find_excuse(
-    log: EventLog, covered: Mask, flagged: Mask, value_errors: Mapping[str, Errors]
+    log: EventLog, covered: Mask, flagged: Mask, value_errors: Mapping[str, Floats]
 ) -> tuple[Excuse, Mask]:
     """A rule's excuse, and its witnesses: the `covered` cases with no other odd step.
 

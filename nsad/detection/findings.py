@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.detection.archive import open_archive, pack
+from nsad.log.eventlog import Floats
 
 VERSION = 1
 STILL_RUNNING, ALREADY_BEGUN = "still running", "already begun"
@@ -24,7 +24,7 @@ class Findings:
     # case, score, kind, position, reason, cause, cut, `certain` (flagged at any threshold) and
     # `nearest` (its index in `normal_traces`).
     assessments: pd.DataFrame
-    event_errors: NDArray[np.float32]  # for each row of the log's events
+    event_errors: Floats  # for each row of the log's events
     normal_traces: list[list[str]]
     threshold: float
 

@@ -7,10 +7,10 @@ from nsad.detection.assessment import Assessor, first_largest
 from nsad.detection.findings import Findings
 from nsad.detection.model import Model, Tuning
 from nsad.log.boundaries import Cuts, export_cuts
-from nsad.log.eventlog import EventLog, Integers, Traces
+from nsad.log.eventlog import EventLog, Floats, Integers, Mask, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of
-from nsad.neural.encoding import Booleans, Floats, event_rows, flows_of
+from nsad.neural.encoding import event_rows, flows_of
 from nsad.progress import OnProgress, Progress, ignore_progress
 
 ROWS_AT_ONCE = 1_000_000
@@ -61,7 +61,7 @@ def measure(autoencoder: Autoencoder, cases: Traces, on_progress: OnProgress) ->
     return np.concatenate(errors)
 
 
-def _violations(verdicts: Verdicts, cuts: Cuts) -> Booleans:
+def _violations(verdicts: Verdicts, cuts: Cuts) -> Mask:
     """By rule and case, the violations that events outside the export could not have mended."""
     violated = verdicts.violated & ~(verdicts.at_end & cuts.still_running)
     log = verdicts.log
@@ -78,7 +78,7 @@ def _violations(verdicts: Verdicts, cuts: Cuts) -> Booleans:
 
 
 def _excuse(
-    errors: Floats, cases: Traces, log: EventLog, model: Model, tuning: Tuning, fulfilled: Booleans
+    errors: Floats, cases: Traces, log: EventLog, model: Model, tuning: Tuning, fulfilled: Mask
 ) -> None:
     """Rescore the cases that show an approved behaviour. All others keep their errors exactly."""
     approved, unexcused = np.zeros(len(log), bool), errors.copy()

@@ -15,8 +15,8 @@ from nsad.detection.scoring import measure
 from nsad.detection.settings import LossWeights
 from nsad.detection.thresholds import default_threshold
 from nsad.log.boundaries import export_cuts
-from nsad.log.eventlog import EventLog, Traces
-from nsad.neural.encoding import Booleans, event_rows
+from nsad.log.eventlog import EventLog, Mask, Traces
+from nsad.neural.encoding import event_rows
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
 from nsad.neural.training import train
 from nsad.progress import OnProgress, ignore_progress
@@ -39,7 +39,7 @@ def fine_tune(
     if model.autoencoder.selective:
         excuses, positives, ordinary = _select(model, log, cases, verdicts.covered)
 
-    def some(mask: Booleans) -> Traces:
+    def some(mask: Mask) -> Traces:
         return cases.take(rng.permutation(np.flatnonzero(mask))[:MOST_CASES_PER_RULE])
 
     axioms = [
@@ -65,8 +65,8 @@ def fine_tune(
 
 
 def _select(
-    model: Model, log: EventLog, cases: Traces, covered: Booleans
-) -> tuple[Sequence[Excuse], Booleans, Booleans]:
+    model: Model, log: EventLog, cases: Traces, covered: Mask
+) -> tuple[Sequence[Excuse], Mask, Mask]:
     """Each rule's excuse, its cases that are fit to learn from, and the cases of ordinary flow."""
     vocabulary, errors = model.vocabulary, measure(model.autoencoder, cases, ignore_progress)
     ordinary = model.autoencoder.pool(errors[:, :1], cases.offsets) <= model.threshold

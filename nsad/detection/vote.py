@@ -10,9 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from nsad.log.eventlog import Integers, Traces, Variants
+from nsad.log.eventlog import Integers, Mask, Traces, Variants
 
 Transition = tuple[int, int]
 
@@ -24,7 +23,7 @@ CORE_SHARE = 0.7  # of t+: a step that so many cases have is one that the others
 
 
 class Vote:
-    def __init__(self, variants: Variants, in_path: Integers, ordinary: NDArray[np.bool_]) -> None:
+    def __init__(self, variants: Variants, in_path: Integers, ordinary: Mask) -> None:
         """`in_path` counts each variant's cases in t+, and `ordinary` marks unflagged variants."""
         usual = variants.traces.take(np.flatnonzero(ordinary))
         owners, transitions = transitions_of(usual)
@@ -133,7 +132,7 @@ def _own_activities(variants: Variants, in_path: Integers, shown: list[Transitio
     return set(np.flatnonzero(commoner & (alike >= OWN_SHARE * everywhere)).tolist())
 
 
-def _mostly_flagged(variants: Variants, ordinary: NDArray[np.bool_]) -> set[int]:
+def _mostly_flagged(variants: Variants, ordinary: Mask) -> set[int]:
     lead = np.where(ordinary, -variants.counts, variants.counts)[variants.traces.owners]
     return set(np.flatnonzero(np.bincount(variants.traces.values, lead) > 0).tolist())
 

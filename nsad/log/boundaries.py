@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nsad.log.eventlog import TIMESTAMP, EventLog, Integers
-
-Mask = NDArray[np.bool_]
+from nsad.log.eventlog import TIMESTAMP, EventLog, Floats, Integers, Mask
 
 _WAIT_SLACK = 1.5  # an export hides the longest waits, so those in it are too short
 _ROUNDS = 20
@@ -74,9 +71,7 @@ def _end_of_export(times: Integers) -> int:
     return times[times <= late + (late - early) // 2].max(initial=late)
 
 
-def _share_waiting(
-    silence: Integers, final: Integers, waits: NDArray[np.floating], after: Integers
-) -> NDArray[np.floating]:
+def _share_waiting(silence: Integers, final: Integers, waits: Floats, after: Integers) -> Floats:
     """For each case, the share of waits after its final activity that outlast its silence."""
     shares = np.zeros(len(final))
     for activity in np.unique(final[silence <= waits.max(initial=0)]):

@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Integers = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 CASE, ACTIVITY, TIMESTAMP, RESOURCE = "case", "activity", "timestamp", "resource"
 

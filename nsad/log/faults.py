@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.errors import NsadError
-from nsad.log.eventlog import ACTIVITY, CASE, TIMESTAMP
+from nsad.log.eventlog import ACTIVITY, CASE, TIMESTAMP, Mask
 from nsad.log.options import BadRows, ChoiceNeeded
 from nsad.log.table import RawTable
 
@@ -15,7 +14,7 @@ _ROUNDED_ID = r"\d[.,]\d+[eE]\+\d\d"  # what spreadsheets make of long numbers; 
 
 def bad_rows(
     table: RawTable, columns: dict[str, str], events: pd.DataFrame, skip: bool
-) -> tuple[NDArray[np.bool_], list[str]]:
+) -> tuple[Mask, list[str]]:
     """Which rows of `events`, still in the table's order, to leave out, and a note of it."""
     lacking = events[[role for role in (CASE, ACTIVITY, TIMESTAMP) if role in events]].isna()
     ids = events[CASE].cat.categories

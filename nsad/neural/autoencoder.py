@@ -6,8 +6,7 @@ from typing import ClassVar
 import numpy as np
 from torch import Tensor, nn
 
-from nsad.log.eventlog import Integers, Traces
-from nsad.neural.encoding import Floats
+from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.knowledge import Knowledge
 from nsad.neural.training import Course
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nsad.log.eventlog import Integers, Traces
-from nsad.neural.encoding import FIRST_NAME, OPEN, Booleans, event_rows, row_positions
+from nsad.log.eventlog import Integers, Mask, Traces
+from nsad.neural.encoding import FIRST_NAME, OPEN, event_rows, row_positions
 
 SKIP, INSERT, REPEAT, MOVE, REPLACE = range(5)
 KIND_SHARES = (0.24, 0.2, 0.16, 0.32, 0.08)
@@ -15,8 +15,8 @@ BORROWED_SHARE = 0.35  # of random events that are copied from other cases
 
 
 def corrupt_flow(
-    cases: Traces, chosen: Booleans, sizes: list[int], rng: np.random.Generator
-) -> tuple[Traces, Booleans]:
+    cases: Traces, chosen: Mask, sizes: list[int], rng: np.random.Generator
+) -> tuple[Traces, Mask]:
     """Give each chosen case a deviation or two, and mark the rows that are extra or follow a gap.
 
     The noise is broad because a network learns as normal what it sees only in the log.
@@ -28,8 +28,8 @@ def corrupt_flow(
 
 
 def _edit(
-    cases: Traces, faults: Booleans, chosen: Booleans, sizes: list[int], rng: np.random.Generator
-) -> tuple[Traces, Booleans]:
+    cases: Traces, faults: Mask, chosen: Mask, sizes: list[int], rng: np.random.Generator
+) -> tuple[Traces, Mask]:
     owners, positions, lengths = cases.owners, row_positions(cases), cases.lengths - 2
     kinds = np.where(chosen, rng.choice(len(KIND_SHARES), len(cases), p=KIND_SHARES), -1)
     kinds[np.isin(kinds, (SKIP, MOVE)) & (lengths < 2)] = INSERT
@@ -67,8 +67,8 @@ def _edit(
 
 
 def corrupt_values(
-    cases: Traces, chosen: Booleans, sizes: list[int], rng: np.random.Generator
-) -> tuple[Traces, Booleans]:
+    cases: Traces, chosen: Mask, sizes: list[int], rng: np.random.Generator
+) -> tuple[Traces, Mask]:
     """Redraw values at a few events of each chosen case, and mark them by row and attribute."""
     rows = _some_rows(cases, chosen, 3, rng)
     draws = rng.random((len(rows), len(sizes) - 1))
@@ -94,7 +94,7 @@ def crop(cases: Traces, share: float, longest: int, rng: np.random.Generator) ->
     return cropped
 
 
-def _some_rows(cases: Traces, chosen: Booleans, most: int, rng: np.random.Generator) -> Integers:
+def _some_rows(cases: Traces, chosen: Mask, most: int, rng: np.random.Generator) -> Integers:
     indices = np.repeat(np.flatnonzero(chosen), rng.integers(1, most + 1, chosen.sum()))
     return cases.offsets[indices] + rng.integers(1, cases.lengths[indices] - 1)
 

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from nsad.errors import NsadError
-from nsad.log.eventlog import Integers, Traces
+from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of, sample
-from nsad.neural.encoding import BLANK, EDGE, Floats, row_positions
+from nsad.neural.encoding import BLANK, EDGE, row_positions
 from nsad.neural.knowledge import Knowledge
 from nsad.neural.training import Course, Loss, torch_generator
 

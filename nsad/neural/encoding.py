@@ -5,14 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.errors import NsadError
 from nsad.log.boundaries import Cuts
-from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Traces
-
-Booleans = NDArray[np.bool_]
-Floats = NDArray[np.float32]
+from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Mask, Traces
 
 # Every encoded case stands between two marker rows: EDGE where it really starts or ends, OPEN
 # where more may have happened out of sight. BLANK is an attribute without a value.
@@ -60,7 +56,7 @@ class Vocabulary:
         return cases
 
 
-def event_rows(cases: Traces) -> Booleans:
+def event_rows(cases: Traces) -> Mask:
     """Which rows are events and not markers."""
     is_event = np.ones(len(cases.values), bool)
     is_event[cases.offsets[:-1]] = is_event[cases.offsets[1:] - 1] = False

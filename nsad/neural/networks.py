@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from nsad.log.eventlog import Traces
-from nsad.neural.encoding import BLANK, OPEN, Floats, event_rows, row_positions
+from nsad.log.eventlog import Floats, Traces
+from nsad.neural.encoding import BLANK, OPEN, event_rows, row_positions
 from nsad.neural.tallies import FLOW_FEATURES, VALUE_FEATURES
 
 EMBEDDING, STATE, HIDDEN = 32, 48, 64

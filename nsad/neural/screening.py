@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nsad.log.eventlog import Integers, Traces
-from nsad.neural.encoding import FIRST_NAME, OPEN, Booleans, flows_of, row_positions
+from nsad.log.eventlog import Integers, Mask, Traces
+from nsad.neural.encoding import FIRST_NAME, OPEN, flows_of, row_positions
 
 RECURRENT_COPIES = 10
 USUAL_QUANTILE = 0.75
@@ -22,7 +22,7 @@ ESTABLISHED, ESTABLISHED_AMONG_NOISY, SCARCE = 0.01, 0.4, 0.004
 
 class Screening(NamedTuple):
     looseness: float  # how rare the rarest transition of a recurrent trace usually is
-    odd: Booleans  # the cases with a transition far rarer than that
+    odd: Mask  # the cases with a transition far rarer than that
 
 
 def screen(cases: Traces) -> Screening:

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from nsad.log.eventlog import Integers, Traces
+from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of, sample, similar_batches, training_batches
 from nsad.neural.corruption import corrupt_flow, corrupt_values, crop
-from nsad.neural.encoding import Booleans, Floats, flows_of, join
+from nsad.neural.encoding import flows_of, join
 from nsad.neural.knowledge import Knowledge
 from nsad.neural.networks import FlowNetwork, ValueNetwork
 from nsad.neural.screening import screen
@@ -179,14 +179,14 @@ class SequenceAutoencoder(Autoencoder):
 
 def _plan(
     cases: Traces, steps: int, rows: int, rng: np.random.Generator
-) -> tuple[Traces, Booleans, Integers]:
+) -> tuple[Traces, Mask, Integers]:
     """The cases for so many steps, the half of them to corrupt, and the batches."""
     lengths = np.minimum(cases.lengths, LONGEST_IN_TRAINING)
     chosen, batches = training_batches(lengths, steps, rows, rng)
     return cases.take(chosen), rng.random(len(chosen)) < 0.5, batches
 
 
-def _denoising_loss(logits: Tensor, faults: Booleans, cases: Traces) -> Tensor:
+def _denoising_loss(logits: Tensor, faults: Mask, cases: Traces) -> Tensor:
     """Find each fault, and tell the cases with a fault from those without."""
     odds = torch.zeros(len(cases)).index_add(0, torch.from_numpy(cases.owners), logits.exp().sum(1))
     faulty = np.logical_or.reduceat(faults.any(1), cases.offsets[:-1])

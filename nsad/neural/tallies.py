@@ -12,8 +12,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from nsad.log.eventlog import Integers, Traces
-from nsad.neural.encoding import Booleans, Floats, row_positions
+from nsad.log.eventlog import Floats, Integers, Mask, Traces
+from nsad.neural.encoding import row_positions
 
 Hashes = NDArray[np.int64]
 
@@ -118,7 +118,7 @@ class ValueTallies(Tallies):
         return _whole(cases.values, cases)
 
 
-def _echoes(cases: Traces) -> list[Booleans]:
+def _echoes(cases: Traces) -> list[Mask]:
     """Whether each value is also the one before, the one after, or elsewhere in its case."""
     value = cases.values[:, 1:]
     before, after = (_neighbour(value, cases, shift) for shift in (-1, 1))

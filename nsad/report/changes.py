@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.detection.findings import Findings
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Mask
 
 
 class FlagChanges(NamedTuple):
     """One boolean per case, in log order."""
 
-    cleared: NDArray[np.bool_]
-    newly_flagged: NDArray[np.bool_]
+    cleared: Mask
+    newly_flagged: Mask
 
 
 def flag_changes(before: Findings, after: Findings) -> FlagChanges:
@@ -85,7 +85,7 @@ def fingerprints(log: EventLog) -> pd.Series:
     return pd.Series(sums.view(np.int64), log.case_ids, name="fingerprint")
 
 
-def _flags(findings: Findings) -> NDArray[np.bool_]:
+def _flags(findings: Findings) -> Mask:
     return findings.cases["flagged"].to_numpy(bool)
 
 

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from nsad.log.eventlog import Mask
 from nsad.ui import text
 from nsad.ui.desk import Selection, review_button
-from nsad.workspace.outcome import Mask, Outcome
+from nsad.workspace.outcome import Outcome
 
 _MOST_ROWS = 50
 _ROWS_WITHOUT_SCROLLING = 8

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from nsad.log.eventlog import Mask
 from nsad.ui import steps
-from nsad.workspace.outcome import Mask
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
 

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
-from nsad.log.eventlog import Integers
+from nsad.log.eventlog import Integers, Mask
 from nsad.report.changes import count_causes
 from nsad.report.review import JUDGEMENTS
 from nsad.ui import text
@@ -16,7 +16,7 @@ from nsad.ui.actions import action, bound
 from nsad.ui.case_view import verdict_badge
 from nsad.ui.desk import Desk
 from nsad.ui.paging import page_count, paged
-from nsad.workspace.outcome import Mask, Outcome
+from nsad.workspace.outcome import Outcome
 from nsad.workspace.verdicts import NO_VERDICT, Ledger, Verdicts
 
 _ROWS_A_PAGE = 8

@@ -9,13 +9,13 @@ import streamlit as st
 from markupsafe import Markup
 
 from nsad.declare.rule import Rule
-from nsad.log.eventlog import EventLog
+from nsad.log.eventlog import EventLog, Mask
 from nsad.report.review import Approval
 from nsad.ui import process_map, text
 from nsad.ui.actions import bound
 from nsad.ui.desk import Selection, review_button
 from nsad.workspace.evidence import coverage, other_problems, typical_cases
-from nsad.workspace.outcome import Mask, Outcome, scored_outcome, untaught_outcome
+from nsad.workspace.outcome import Outcome, scored_outcome, untaught_outcome
 from nsad.workspace.project import Project
 
 _EXAMPLES = 3

@@ -12,8 +12,8 @@ from nsad.declare.grouping import Behaviour, behaviours
 from nsad.declare.mining import mine
 from nsad.declare.rule import Rule
 from nsad.detection.excuses import unexcused_cases
-from nsad.log.eventlog import EventLog, Integers
-from nsad.workspace.outcome import Mask, Outcome
+from nsad.log.eventlog import EventLog, Integers, Mask
+from nsad.workspace.outcome import Outcome
 
 mined = lru_cache(maxsize=8)(mine)
 

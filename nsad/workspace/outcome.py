@@ -5,15 +5,12 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from nsad.detection.findings import Findings, restore_findings
-from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Integers
+from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Floats, Integers, Mask
 from nsad.workspace.database import Blob, damaged
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Run
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +31,7 @@ class Outcome:
         return self.findings.cases["flagged"].to_numpy(bool)
 
     @cached_property
-    def scores(self) -> NDArray[np.floating]:
+    def scores(self) -> Floats:
         return self.findings.cases["score"].to_numpy()
 
     @cached_property

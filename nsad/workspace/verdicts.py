@@ -8,11 +8,10 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from nsad.log.eventlog import EventLog, Integers
+from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.report.changes import fingerprints
 from nsad.report.review import Verdict
 from nsad.workspace.database import Database, now
-from nsad.workspace.outcome import Mask
 
 NO_VERDICT = "no verdict yet"
 
