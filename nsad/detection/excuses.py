@@ -89,6 +89,8 @@ def _habits(values: pd.Series, errors: pd.Series, own_step: bool) -> tuple[pd.In
     others = errors[~values.isin(habits)]
     notable = others[others > NOTABLE_ERROR].nlargest(least)
     allowance = float(notable.min()) + ALLOWANCE_MARGIN if len(notable) == least else 0
-    if own_step and (len(others) >= least or len(values) < TELLING_EVENTS):
+    if not own_step:  # two glaring values at an ordinary step are two slips, unless most are so
+        allowance = min(allowance, float(errors.median()) + OWN_STEP_ALLOWANCE)
+    elif len(others) >= least or len(values) < TELLING_EVENTS:
         allowance = max(allowance, OWN_STEP_ALLOWANCE)
     return habits, allowance

@@ -54,8 +54,9 @@ FAULTS = {
         "'Approve' has an unusual resource: 'Sales1'.",
     ),
 }
+NORMAL = {f"normal-{number}": (BY_POST, COLLECTED)[number % 3 == 0] for number in range(2000)}
 TRACES = {
-    **{f"normal-{number}": (BY_POST, COLLECTED)[number % 3 == 0] for number in range(2000)},
+    **NORMAL,
     **RUSH_ORDERS,
     **FAULTY_RUSH_ORDERS,
     **{case: fault[0] for case, fault in FAULTS.items()},

@@ -12,6 +12,7 @@ from nsad.log.reading import read_log
 from tests.detection.shop import (
     BY_POST,
     FAULTS,
+    NORMAL,
     RULE,
     RUSH_ORDERS,
     TRACES,
@@ -20,8 +21,6 @@ from tests.detection.shop import (
     judged,
     log_of,
 )
-
-NORMAL = {case: trace for case, trace in TRACES.items() if case.startswith("normal")}
 
 
 def test_every_odd_case_is_flagged_and_no_other(pretrained):

@@ -11,6 +11,7 @@ from nsad.errors import NsadError
 from tests.detection.shop import (
     BY_POST,
     FAULTY_RUSH_ORDERS,
+    NORMAL,
     RULE,
     RUSH,
     RUSH_ORDERS,
@@ -44,6 +45,13 @@ def test_2_learning_from_all_of_t_plus_would_excuse_those_too(pretrained, shop_l
     monkeypatch.setattr(tuning, "find_excuse", without_the_vote)
     naive = pretrained.fine_tune(shop_log, [RULE])
     assert flagged(naive, FAULTY_RUSH_ORDERS) < set(FAULTY_RUSH_ORDERS)
+
+
+@pytest.mark.parametrize(("usual", "expected"), [(6, {"by-Store2", "by-Sales1"}), (0, set())])
+def test_2_odd_staff_are_excused_only_if_most_cases_have_them(pretrained, usual, expected):
+    odd = {f"by-{name}": f"{RUSH}@{name}" for name in ("Store2", "Sales1")}
+    log = log_of(NORMAL | dict(list(RUSH_ORDERS.items())[:usual]) | odd)
+    assert flagged(pretrained.fine_tune(log, [RULE]), odd) == expected
 
 
 @pytest.mark.parametrize("legitimate", [2, 3, 10])
