@@ -72,6 +72,7 @@ def _select(
     ordinary = model.autoencoder.pool(errors[:, :1], cases.offsets) <= model.threshold
     value_errors = dict(zip(vocabulary.attributes, errors[event_rows(cases), 1:].T, strict=True))
     known = np.logical_and.reduceat(cases.values[:, 0] < vocabulary.sizes[0], cases.offsets[:-1])
-    found = [find_excuse(log, mask & known, ~ordinary, value_errors) for mask in covered]
-    excuses, witnesses = zip(*found, strict=True)
+    distinct = {mask.tobytes(): mask & known for mask in covered}  # many rules cover the same cases
+    found = {key: find_excuse(log, mask, ~ordinary, value_errors) for key, mask in distinct.items()}
+    excuses, witnesses = zip(*(found[mask.tobytes()] for mask in covered), strict=True)
     return excuses, np.array(witnesses), ordinary

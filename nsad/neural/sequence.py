@@ -34,7 +34,7 @@ THRESHOLD_BASE, THRESHOLD_SLOPE, THRESHOLD_RANGE = -1.7, 2.1, (0.3, 4.8)
 CORRUPTED_CASES, MEDIAN_ODDS = 1500, 0.37
 
 TUNING_STEPS, TUNING_ROWS, TUNING_RATE = 80, 1000, 0.004
-APPROVED_SHARE = 0.05  # an approved path is counted as this share of all cases
+APPROVED_SHARE, MOST_APPROVED = 0.05, 1.0  # the share of the log that a rule counts as, and all do
 
 
 class SequenceAutoencoder(Autoencoder):
@@ -57,7 +57,8 @@ class SequenceAutoencoder(Autoencoder):
     def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> Course:
         """Teach the flow network that t+ is an ordinary path, and that its corruptions are not."""
         ordinary = flows_of(knowledge.ordinary)
-        count = max(200, int(APPROVED_SHARE * len(ordinary) * len(knowledge.axioms)))
+        share = min(APPROVED_SHARE * len(knowledge.axioms), MOST_APPROVED)
+        count = max(200, int(share * len(ordinary)))
         approved = flows_of(knowledge.sample_positives(count, rng))
         approved = join(approved, splice(approved, ordinary, rng))
         self.flow_tallies.count(join(ordinary, approved))
