@@ -15,7 +15,8 @@ from nsad.evaluation.injection import LabelledLog, inject
 from nsad.evaluation.metrics import measure
 from nsad.evaluation.samples import SAMPLES
 from nsad.evaluation.simulation import simulate
-from nsad.log.eventlog import ACTIVITY, CASE, TIMESTAMP
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+from nsad.log.reading import read_log
 
 TARGETS = {
     **{f"{name}-30": 0.99 for name in ("paper", "p2p", "small", "large", "huge", "wide")},
@@ -32,6 +33,10 @@ TARGETS = {
     "bpic13-30": 0.52,
 }
 SHARES = (0, 0.01, 0.15, 0.45)
+REAL, REAL_SHARES = (
+    ("bpic12", "bpic13-closed", "bpic15-1", "road-traffic", "sepsis"),
+    (0, 0.05, 0.3),
+)
 UNSEEN_SHARES = (0.05, 0.3)
 SIMULATED_CASES = 3000
 OUR_KINDS = {
@@ -75,9 +80,19 @@ def at_share(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
     bad, good = (rng.permutation(np.flatnonzero(anomalous(whole) == side)) for side in (1, 0))
     size = min(len(good) / (1 - wanted), len(bad) / max(wanted, 1e-9))
     kept = subset(whole, [bad[: round(size * wanted)], good[: round(size * (1 - wanted))]])
-    figures = detect(kept, seed)[1]
-    column = f"F1 at {wanted:.0%}" if wanted else "flagged at 0%"
-    return [{"log": name, column: figures["F1" if wanted else "flagged"]}]
+    return [{"log": name, **_at(wanted, detect(kept, seed)[1])}]
+
+
+def on_real(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
+    """A real log's own oddities count as normal here, so F1 understates the detector."""
+    events = read_log(logs / "real" / f"{name}.xes.gz").events
+    log = EventLog(events.filter([CASE, ACTIVITY, TIMESTAMP, RESOURCE]))
+    return [{"log": name, **_at(wanted, detect(inject(log, wanted, seed=seed), seed)[1])}]
+
+
+def _at(wanted: float, figures: Row) -> Row:
+    figure = "F1" if wanted else "flagged"
+    return {f"{figure} at {wanted:.0%}": figures[figure]}
 
 
 def with_unseen_kinds(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
@@ -96,7 +111,7 @@ def with_unseen_kinds(logs: Path, name: str, wanted: float, seed: int) -> list[R
 
 @benchmark
 def main(bench: Bench) -> None:
-    """Prints F1, explanations and time. LOGS is the folder that holds labelled/."""
+    """Prints F1, explanations and time. LOGS is the folder that holds labelled/ and real/."""
     runs = bench.run(on_labelled, product(TARGETS, bench.seeds)).groupby("log", sort=False)
     table = runs.mean().drop(columns="flagged")
     table.insert(1, "lowest F1", runs["F1"].min())
@@ -107,6 +122,8 @@ def main(bench: Bench) -> None:
     processes = [*SAMPLES, *(f"{name}-30" for name in SYNTHETIC)]
     unseen = bench.run(with_unseen_kinds, product(processes, UNSEEN_SHARES, bench.seeds))
     show("Kinds that training never simulates", unseen.groupby("anomalies", sort=False).mean())
+    real = bench.run(on_real, product(REAL, REAL_SHARES, bench.seeds))
+    show("Real logs with anomalies planted", real.groupby("log", sort=False).mean())
 
 
 if __name__ == "__main__":
