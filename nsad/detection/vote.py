@@ -20,6 +20,8 @@ EDGE = -1  # before the first step and after the last
 # of its events stands where it does in t+.
 OWN_LIFT, OWN_SHARE = 3, 0.5
 CORE_SHARE = 0.7  # of t+: a step that so many cases have is one that the others skip
+# A second way through the path's own steps needs no majority, but so many cases and this share.
+SECOND_WAY_CASES, SECOND_WAY_SHARE = 5, 0.05
 
 
 class Vote:
@@ -48,6 +50,7 @@ class Vote:
             self._best_exit[a] = max(self._best_exit[a], votes)
             self._best_entry[b] = max(self._best_entry[b], votes)
         self._quorum = min(2, in_path.sum())
+        self._second_way = max(SECOND_WAY_CASES, SECOND_WAY_SHARE * in_path.sum())
         self.own = _own_activities(variants, in_path, list(self._votes))
         most = CORE_SHARE * in_path.sum()
         self._core = {step for (step, _), cases in self._occurrences.items() if cases >= most}
@@ -60,8 +63,11 @@ class Vote:
 
     def _accepts(self, trace: list[int]) -> bool:
         odd = {one for one in _pairs(trace) if not self._agreed(one) and not self._branches(one)}
+        skips_nothing = self._core <= {*trace}
+        if skips_nothing:
+            odd -= set(filter(self._is_second_way, odd))
         return (
-            odd <= self._other_ways_in_and_out(trace)
+            odd <= self._other_ways_in_and_out(trace, skips_nothing)
             and not any(self._too_often(step, times) for step, times in Counter(trace).items())
             and not self._has_insertion(trace)
         )
@@ -83,10 +89,12 @@ class Vote:
         enters = b in self.own and 2 * votes > self._best_entry[b]
         return leaves or enters
 
-    def _other_ways_in_and_out(self, trace: list[int]) -> set[Transition]:
+    def _is_second_way(self, transition: Transition) -> bool:
+        return self._votes[transition] >= self._second_way and not self.own.isdisjoint(transition)
+
+    def _other_ways_in_and_out(self, trace: list[int], skips_nothing: bool) -> set[Transition]:
         """Where the path puts a step into the ordinary flow, any ordinary way there will do."""
         ways = set()
-        skips_nothing = self._core <= {*trace}
         for way_in, way_out in pairwise(_pairs(trace)):
             if (way_in[0], way_out[1]) in self._common:
                 for known, other in ((way_in, way_out), (way_out, way_in)):

@@ -63,6 +63,20 @@ def test_2_the_vote_needs_only_two_legitimate_cases(legitimate):
     assert log.case_ids[others].tolist() == ["twice"]
 
 
+def test_2_many_cases_make_a_second_way_through_the_path_but_no_other_fault_legitimate():
+    kinds = {
+        "normal": (BY_POST, 300),
+        "rush": ("Order Approve Rush Pack Post Invoice Pay", 30),
+        "packed-first": ("Order Approve Pack Rush Post Invoice Pay", 6),
+        "unpacked": ("Order Approve Rush Post Invoice Pay", 6),
+        "twice": ("Order Approve Rush Pack Post Invoice Pay Pay", 6),
+    }
+    log = log_of({f"{n} {name}": one for name, (one, many) in kinds.items() for n in range(many)})
+    names = log.case_ids.str.split().str[1]
+    others = unexcused_cases(log, Rule("Response", ("Rush", "Pay")), names != "normal")
+    assert set(names[others]) == {"unpacked", "twice"}
+
+
 def test_3_a_violation_is_flagged_by_name_at_any_threshold(tuned):
     lenient = tuned.with_threshold(1e9)
     assert flagged(lenient) == {"rush-unapproved"}
