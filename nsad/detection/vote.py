@@ -65,7 +65,7 @@ class Vote:
         odd = {one for one in _pairs(trace) if not self._agreed(one) and not self._branches(one)}
         skips_nothing = self._core <= {*trace}
         if skips_nothing:
-            odd -= set(filter(self._is_second_way, odd))
+            odd = {one for one in odd if not self._is_second_way(one)}
         return (
             odd <= self._other_ways_in_and_out(trace, skips_nothing)
             and not any(self._too_often(step, times) for step, times in Counter(trace).items())
