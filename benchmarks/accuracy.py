@@ -33,10 +33,8 @@ TARGETS = {
     "bpic13-30": 0.52,
 }
 SHARES = (0, 0.01, 0.15, 0.45)
-REAL, REAL_SHARES = (
-    ("bpic12", "bpic13-closed", "bpic15-1", "road-traffic", "sepsis"),
-    (0, 0.05, 0.3),
-)
+REAL = ("bpic12", "bpic13-closed", "bpic15-1", "road-traffic", "sepsis")
+REAL_SHARES = (0, 0.05, 0.3)
 UNSEEN_SHARES = (0.05, 0.3)
 SIMULATED_CASES = 3000
 OUR_KINDS = {

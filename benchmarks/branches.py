@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from harness import anomalous
 
+from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.evaluation.injection import LabelledLog
 from nsad.log.eventlog import EventLog, Integers, Mask
@@ -22,8 +23,7 @@ class Branch:
 
 
 def holding(log: EventLog, activity: str) -> Mask:
-    is_it = log.traces.values == log.activities.index(activity)
-    return np.logical_or.reduceat(is_it, log.traces.offsets[:-1])
+    return check(log, [Rule("Existence", (activity,))]).fulfilled[0]
 
 
 def pick_branch(labelled: LabelledLog, least_cases: int, rng: np.random.Generator) -> Branch:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from nsad.detection.settings import LossWeights
 from nsad.detection.thresholds import default_threshold
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog, Mask, Traces
+from nsad.neural.batching import some
 from nsad.neural.encoding import event_rows
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
 from nsad.neural.training import train
@@ -39,11 +41,9 @@ def fine_tune(
     if model.autoencoder.selective:
         excuses, positives, ordinary = _select(model, log, cases, verdicts.covered)
 
-    def some(mask: Mask) -> Traces:
-        return cases.take(rng.permutation(np.flatnonzero(mask))[:MOST_CASES_PER_RULE])
-
+    few = partial(some, cases, most=MOST_CASES_PER_RULE, rng=rng)
     axioms = [
-        Axiom(rule, [*map(vocabulary.activity_code, rule.activities)], some(plus), some(minus))
+        Axiom(rule, [*map(vocabulary.activity_code, rule.activities)], few(plus), few(minus))
         for rule, plus, minus in zip(rules, positives, verdicts.violated, strict=True)
     ]
     chosen = training_sample(log, vocabulary, rng)

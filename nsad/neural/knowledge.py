@@ -10,7 +10,7 @@ from torch import Tensor
 
 from nsad.declare.rule import Rule
 from nsad.log.eventlog import Traces
-from nsad.neural.batching import sample
+from nsad.neural.batching import sample, some
 from nsad.neural.encoding import event_rows, join
 from nsad.neural.logic import NOT, truth
 from nsad.neural.training import Loss
@@ -64,7 +64,10 @@ def satisfiability(
     """By rule: SatAgg(∀t+ Φ, ∀t− ¬Φ) on reconstructions. An empty side drops out."""
     levels = {}
     for axiom in axioms:
-        sides = [_some(side, most_cases, rng) for side in (axiom.positive, axiom.negative)]
+        sides = [
+            some(side, side.lengths <= LONGEST_GROUNDED, most_cases, rng)
+            for side in (axiom.positive, axiom.negative)
+        ]
         if cases := join(*sides):
             truths = _truths(axiom, cases, reconstruct(cases))
             positive, negative = truths.split([len(side) for side in sides])
@@ -73,10 +76,6 @@ def satisfiability(
             ]
             levels[str(axiom.rule)] = SatAgg()(*formulas)
     return levels
-
-
-def _some(cases: Traces, most: int, rng: np.random.Generator) -> Traces:
-    return cases.take(rng.permutation(np.flatnonzero(cases.lengths <= LONGEST_GROUNDED))[:most])
 
 
 def _truths(axiom: Axiom, cases: Traces, probabilities: Tensor) -> Tensor:
