@@ -1,5 +1,5 @@
 """Start with `nsad app` or `streamlit run app.py`. The pages are in pages/."""
 
-from nsad.ui import steps
+from nsad.ui.shared import steps
 
 steps.LOAD.go()

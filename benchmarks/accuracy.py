@@ -16,7 +16,7 @@ from nsad.evaluation.metrics import measure
 from nsad.evaluation.samples import SAMPLES
 from nsad.evaluation.simulation import simulate
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 
 TARGETS = {
     **{f"{name}-30": 0.99 for name in ("paper", "p2p", "small", "large", "huge", "wide")},

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from nsad.evaluation.injection import NORMAL, LabelledLog
 from nsad.log.eventlog import CASE, Integers, Mask
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 
 SYNTHETIC = ("paper", "p2p", "small", "medium", "large", "huge", "gigantic", "wide")
 

@@ -17,8 +17,8 @@ from nsad.detection.thresholds import HEURISTICS
 from nsad.evaluation.injection import LabelledLog, inject
 from nsad.evaluation.metrics import measure
 from nsad.log.eventlog import CASE, EventLog
-from nsad.log.options import ReadOptions
-from nsad.log.reading import read_log
+from nsad.log.read.options import ReadOptions
+from nsad.log.read.reader import read_log
 from nsad.neural.training import one_thread
 from nsad.progress import ignore_progress
 

@@ -47,8 +47,8 @@ def pm4py_frame(parquet: str) -> Any:
 
 
 def extract(xes: str, parquet: str) -> Figures:
-    from nsad.log.reading import read_log
-    from nsad.log.writing import write_table
+    from nsad.log.read.reader import read_log
+    from nsad.log.write.writer import write_table
 
     write_table(read_log(xes).events[list(PM4PY_COLUMNS)], parquet)
     return {}
@@ -61,11 +61,11 @@ def hundred_rules(activities: list[str]) -> list[tuple[str, tuple[str, str]]]:
 
 
 def mine(parquet: str, **filters: float) -> Figures:
-    from nsad.declare import mining
-    from nsad.log.reading import read_log
+    from nsad.declare.mining import rule_table
+    from nsad.log.read.reader import read_log
 
     log = read_log(parquet)
-    return timed(lambda: mining.mine(log, **filters))
+    return timed(lambda: rule_table.mine(log, **filters))
 
 
 def mine_everything(parquet: str) -> Figures:
@@ -89,7 +89,7 @@ def pm4py_script(xes: str) -> Figures:
 def check(parquet: str) -> Figures:
     from nsad.declare import checking
     from nsad.declare.rule import Rule
-    from nsad.log.reading import read_log
+    from nsad.log.read.reader import read_log
 
     log = read_log(parquet)
     rules = [Rule(template, pair) for template, pair in hundred_rules(log.activities)]
@@ -111,7 +111,7 @@ def simulate(cases: str, parquet: str, labels_file: str, rules_file: str) -> Fig
 
     from nsad.declare.decl import format_decl
     from nsad.evaluation.samples import SAMPLES
-    from nsad.log.writing import write_log
+    from nsad.log.write.writer import write_log
 
     log, labels = SAMPLES[SAMPLE].generate(int(cases))
     write_log(log, Path(parquet))

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from nsad.declare import checking, mining
+from nsad.declare import checking
 from nsad.declare.decl import parse_rule, read_decl
+from nsad.declare.mining import rule_table
 from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
-from nsad.log import reading
 from nsad.log.eventlog import EventLog
-from nsad.log.options import ReadOptions
-from nsad.log.writing import write_bytes
+from nsad.log.read import reader
+from nsad.log.read.options import ReadOptions
+from nsad.log.write.writer import write_bytes
 from nsad.progress import OnProgress, ignore_progress
 from nsad.report.tables import cases_table
 
@@ -31,16 +32,16 @@ def read_log(source: pd.DataFrame | Path | str, **options: Any) -> EventLog:
 
     The result's `events` is a data frame, and its `notes` list every assumption made.
     """
-    return reading.read_log(source, ReadOptions(**options))
+    return reader.read_log(source, ReadOptions(**options))
 
 
 def mine(
     log: Log,
-    max_support: float = mining.DEFAULT_MAX_SUPPORT,
-    min_confidence: float = mining.DEFAULT_MIN_CONFIDENCE,
+    max_support: float = rule_table.DEFAULT_MAX_SUPPORT,
+    min_confidence: float = rule_table.DEFAULT_MIN_CONFIDENCE,
 ) -> pd.DataFrame:
     """`rule, support, confidence, activated, fulfilled, sentence`, most useful first."""
-    return mining.mine(_as_log(log), max_support, min_confidence)
+    return rule_table.mine(_as_log(log), max_support, min_confidence)
 
 
 def check(log: Log, rules: Rules) -> pd.DataFrame:
@@ -80,7 +81,7 @@ def detect(log: Log, rules: Rules = (), **options: Any) -> pd.DataFrame:
 
 
 def save_model(model: "Detector", path: Path | str) -> None:
-    from nsad.detection.model_file import dump_model
+    from nsad.storage.model_file import dump_model
 
     write_bytes(dump_model(model), path)
 
@@ -90,13 +91,13 @@ def load_model(path: Path | str) -> "Detector":
         data = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise NsadError(f"Cannot read '{path}': {error.strerror}.") from error
-    from nsad.detection.model_file import restore_model
+    from nsad.storage.model_file import restore_model
 
     return restore_model(data)
 
 
 def _as_log(log: Log) -> EventLog:
-    return log if isinstance(log, EventLog) else reading.read_log(log)
+    return log if isinstance(log, EventLog) else reader.read_log(log)
 
 
 def _as_rules(rules: Rules) -> list[Rule]:

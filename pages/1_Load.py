@@ -1,21 +1,21 @@
 import streamlit as st
 
 from nsad.evaluation.samples import SAMPLES
-from nsad.log.options import ReadOptions
-from nsad.ui import steps, text
-from nsad.ui.actions import action
-from nsad.ui.log_summary import log_summary
-from nsad.ui.shell import Visit, page
-from nsad.ui.upload import ask_for_log
+from nsad.log.read.options import ReadOptions
+from nsad.ui.load.log_summary import log_summary
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.actions import action
+from nsad.ui.shared.shell import Visit, page
+from nsad.ui.shared.upload import ask_for_log
 
 
 def choose_log(visit: Visit, key: str) -> None:
     def load_sample(name: str) -> None:
-        steps.choose_project(visit.shelf.create_from_sample(SAMPLES[name]))
+        steps.choose_project(visit.store.create_from_sample(SAMPLES[name]))
 
     st.subheader("Your own log", anchor=False)
     if draft := ask_for_log(f"upload-{key}", "Use this log", ReadOptions()):
-        steps.choose_project(visit.shelf.create(draft.upload.name, draft.log(), draft.options))
+        steps.choose_project(visit.store.create(draft.upload.name, draft.log(), draft.options))
         st.rerun()
     st.subheader("Or try a simulated one", anchor=False)
     for (name, sample), column in zip(SAMPLES.items(), st.columns(3, border=True), strict=True):

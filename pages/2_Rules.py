@@ -1,8 +1,9 @@
 import streamlit as st
 
-from nsad.ui import rule_tabs, steps, text
-from nsad.ui.rule_card import Rulebook
-from nsad.ui.shell import page
+from nsad.ui.rules import rule_tabs
+from nsad.ui.rules.rule_card import Rulebook
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.shell import page
 
 TABS = {
     "Rare behaviour": rule_tabs.behaviour_cards,

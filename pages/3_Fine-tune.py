@@ -1,9 +1,9 @@
 import streamlit as st
 
-from nsad.ui import steps, text
-from nsad.ui.progress import TRAINER, explain_stop, training_figures, watch
-from nsad.ui.recipe import choose_recipe
-from nsad.ui.shell import page
+from nsad.ui.fine_tune.recipe import choose_recipe
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.progress import TRAINER, explain_stop, training_figures, watch
+from nsad.ui.shared.shell import page
 
 with page(steps.FINE_TUNE) as visit:
     project = visit.require_project()

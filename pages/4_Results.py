@@ -1,10 +1,11 @@
 import streamlit as st
 
-from nsad.ui import comparison, steps, text
-from nsad.ui.accuracy import accuracy
-from nsad.ui.readiness import require_run
-from nsad.ui.shell import page
-from nsad.ui.threshold import histogram, threshold_controls
+from nsad.ui.results import comparison
+from nsad.ui.results.accuracy import accuracy
+from nsad.ui.results.threshold import histogram, threshold_controls
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.readiness import require_run
+from nsad.ui.shared.shell import page
 from nsad.workspace.outcome import outcome_before, scored_outcome
 
 with page(steps.RESULTS) as visit:

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from nsad.ui import steps, text
-from nsad.ui.actions import action
-from nsad.ui.follow_up import follow_up
-from nsad.ui.readiness import require_outcome, require_run
-from nsad.ui.shell import page
-from nsad.ui.upload import ask_for_log
+from nsad.ui.next_month.follow_up import follow_up
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.actions import action
+from nsad.ui.shared.readiness import require_outcome, require_run
+from nsad.ui.shared.shell import page
+from nsad.ui.shared.upload import ask_for_log
 
 with page(steps.NEXT_MONTH) as visit:
     project = visit.require_project()

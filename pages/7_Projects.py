@@ -1,17 +1,17 @@
 import streamlit as st
 
-from nsad.ui import steps, text
-from nsad.ui.actions import action, bound
-from nsad.ui.progress import TRAINER
-from nsad.ui.shell import Visit, page
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.actions import action, bound
+from nsad.ui.shared.progress import TRAINER
+from nsad.ui.shared.shell import Visit, page
 from nsad.workspace.project import Project
-from nsad.workspace.shelf import EXPORT_SUFFIX
+from nsad.workspace.project_store import EXPORT_SUFFIX
 
 
 def delete_button(visit: Visit, project: Project) -> None:
     def delete() -> None:
         TRAINER.cancel(project)
-        visit.shelf.delete(project)
+        visit.store.delete(project)
         if project == visit.project:
             steps.choose_project(None)
 
@@ -51,7 +51,7 @@ def project_card(visit: Visit, project: Project) -> None:
 with page(steps.PROJECTS) as visit:
     st.write("Each log you load is a project. Everything you do in it is saved as you go.")
     steps.LOAD.button("Load a log", primary=False)
-    projects, faults = visit.shelf.survey()
+    projects, faults = visit.store.survey()
     for project in sorted(projects, key=lambda project: project.name.casefold()):
         with st.container(border=True, key=f"project-{project.id}"):
             project_card(visit, project)
@@ -62,5 +62,5 @@ with page(steps.PROJECTS) as visit:
     if file := st.file_uploader(
         "Import an exported project", EXPORT_SUFFIX, key=f"import-{steps.wanted_project()}"
     ):
-        steps.choose_project(visit.shelf.import_project(file.getvalue()))
+        steps.choose_project(visit.store.import_project(file.getvalue()))
         st.rerun()

@@ -18,8 +18,10 @@ LAYERS = [
     "progress",
     "log",
     "declare",
+    "feedback",
     "neural",
     "detection",
+    "storage",
     "evaluation",
     "report",
     "api",
@@ -30,7 +32,7 @@ LAYERS = [
     "__main__",
 ]
 USERS_OF = {
-    "torch": {"neural", "detection"},
+    "torch": {"neural", "detection", "storage"},
     "ltn": {"neural"},
     "streamlit": {"ui"},
     "click": {"cli"},
@@ -93,5 +95,5 @@ def test_commands_that_do_not_train_load_no_slow_library(command, tmp_path):
 
 
 def test_the_detector_loads_neither_pm4py_nor_streamlit():
-    loaded = loaded_by("-c", "import nsad.api, nsad.cli.outputs, nsad.detection.model_file")
+    loaded = loaded_by("-c", "import nsad.api, nsad.cli.outputs, nsad.storage.model_file")
     assert loaded & {"torch", "pm4py", "streamlit"} == {"torch"}

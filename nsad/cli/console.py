@@ -9,7 +9,7 @@ import click
 import nsad
 from nsad.cli.options import flag_for
 from nsad.errors import NsadError
-from nsad.log.options import ChoiceNeeded
+from nsad.log.read.options import ChoiceNeeded
 from nsad.progress import OnProgress, Progress
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
-from nsad.log.options import ReadOptions
+from nsad.log.read.options import ReadOptions
 
 Command = Callable[..., None]
+Reading = dict[str, Any]
 
 INPUT = click.Path(dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)

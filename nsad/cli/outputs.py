@@ -8,15 +8,15 @@ import pandas as pd
 
 from nsad.declare.decl import format_decl, parse_rule
 from nsad.errors import NsadError
-from nsad.log import writing
 from nsad.log.eventlog import EventLog
+from nsad.log.write import writer
 from nsad.report.tables import cases_table, log_with_flags
 
 if TYPE_CHECKING:
+    from nsad.detection.assessment import Assessment
     from nsad.detection.detector import Detector
-    from nsad.detection.findings import Findings
 
-TABLES = (*writing.TABLE_SUFFIXES, ".csv.gz")
+TABLES = (*writer.TABLE_SUFFIXES, ".csv.gz")
 XES = (".xes", ".xes.gz")
 LOGS = (*TABLES, *XES)
 RULES = (*TABLES, ".decl")
@@ -40,27 +40,27 @@ def check(path: Path, suffixes: tuple[str, ...], *inputs: Path | str | None) -> 
 
 def write_rules(mined: pd.DataFrame, path: Path) -> None:
     if _ends(path, ".decl"):
-        writing.write_bytes(format_decl(map(parse_rule, mined["rule"])).encode(), path)
+        writer.write_bytes(format_decl(map(parse_rule, mined["rule"])).encode(), path)
     else:
-        writing.write_table(mined, path)
+        writer.write_table(mined, path)
 
 
 def write_findings(
-    title: str, log: EventLog, findings: "Findings", model: "Detector", path: Path
+    title: str, log: EventLog, findings: "Assessment", model: "Detector", path: Path
 ) -> None:
     if _ends(path, ".html"):
+        from nsad.feedback.records import Approval
         from nsad.report.html import html_report
-        from nsad.report.review import Approval
 
         approvals = [Approval(rule) for rule in model.rules]
         report = html_report(
             title, log, findings, model.settings, approvals, satisfiability=model.satisfiability
         )
-        writing.write_bytes(report.encode(), path)
+        writer.write_bytes(report.encode(), path)
     elif _ends(path, *XES):
-        writing.write_log(log_with_flags(log, findings), path)
+        writer.write_log(log_with_flags(log, findings), path)
     else:
-        writing.write_table(cases_table(findings), path)
+        writer.write_table(cases_table(findings), path)
 
 
 def _ends(path: Path, *suffixes: str) -> bool:

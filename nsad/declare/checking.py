@@ -18,7 +18,7 @@ RULES_AT_ONCE, STATES_AT_ONCE = 256, 2**22
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class Conformance:
     """Each array is indexed [rule, case]. A case that neither fulfils nor violates is vacuous."""
 
     log: EventLog
@@ -59,7 +59,7 @@ class Verdicts:
         )
 
 
-def check(log: EventLog, rules: Sequence[Rule]) -> Verdicts:
+def check(log: EventLog, rules: Sequence[Rule]) -> Conformance:
     """Judge every case by every rule. An activity that the log lacks simply never happens."""
     shape = (len(rules), len(log))
     if len(rules) * len(log) > MAX_VERDICTS:
@@ -82,7 +82,7 @@ def check(log: EventLog, rules: Sequence[Rule]) -> Verdicts:
         fulfilled[batch] = (satisfied & activated).take(variants.of_case, axis=1)
         violated[batch] = (~satisfied).take(variants.of_case, axis=1)
         positions[batch] = np.where(satisfied, 0, survived + 1).take(variants.of_case, axis=1)
-    return Verdicts(log, tuple(rules), fulfilled, violated, positions)
+    return Conformance(log, tuple(rules), fulfilled, violated, positions)
 
 
 def _holding(log: EventLog, activity: str) -> Mask:

@@ -10,7 +10,7 @@ from rapidfuzz.utils import default_process
 from nsad.declare.rule import Rule, spell, tidy
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
-from nsad.log.source import Source, name_of, read_text
+from nsad.log.read.source import Source, name_of, read_text
 
 MAX_LINE = 10_000
 

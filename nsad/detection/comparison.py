@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
 from nsad.log.eventlog import EventLog
 
 
@@ -15,7 +15,7 @@ class Step:
     position: int | None  # of the observed event, from one
 
 
-def compare_with_normal(log: EventLog, findings: Findings, case_index: int) -> list[Step]:
+def compare_with_normal(log: EventLog, findings: Assessment, case_index: int) -> list[Step]:
     trace = log.trace(case_index)
     normal = findings.normal_traces[findings.assessments["nearest"].iloc[case_index]]
     steps = []

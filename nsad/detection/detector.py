@@ -7,7 +7,7 @@ import numpy as np
 
 from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
 from nsad.detection.model import Model, Tuning
 from nsad.detection.pretraining import pretrain, vocabulary_of
 from nsad.detection.scoring import find
@@ -53,7 +53,7 @@ class Detector:
         return Detector(self.settings, self.model, tuning)
 
     @one_thread()
-    def score(self, log: EventLog, on_progress: OnProgress = ignore_progress) -> Findings:
+    def score(self, log: EventLog, on_progress: OnProgress = ignore_progress) -> Assessment:
         return find(log, self.model, self.tuning, self.threshold, on_progress)
 
     @property

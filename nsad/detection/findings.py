@@ -1,67 +1,29 @@
-"""A detector's view of one log."""
+"""A finding is one rule that one case breaks. Tables of them have a row for each."""
 
-import io
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from nsad.detection.archive import open_archive, pack
-from nsad.log.eventlog import Floats
+MISSING, UNEXPECTED, REPEATED, ORDER = "missing", "unexpected", "repeated", "order"
+ATTRIBUTE, PEOPLE, TIME, AMOUNT, RULE = "attribute", "people", "time", "amount", "rule"
 
-VERSION = 1
-STILL_RUNNING, ALREADY_BEGUN = "still running", "already begun"
-_CUT_REASONS = {
-    STILL_RUNNING: "Probably still running when the log was exported.",
-    ALREADY_BEGUN: "Probably already begun when the export starts.",
+COLUMNS = {
+    "index": np.int64,  # of the case in its log
+    "cause": str,  # a line of a .decl file, or else a key that is the same in every run
+    "kind": str,
+    "position": np.int32,  # the one-based event where it shows; for a gap, the event after it
+    "partner": np.int32,  # the other event that it involves, or 0
+    "reason": str,  # a true sentence about this case, with its evidence
+    "weight": float,  # how grave it is
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
-    # Each case in log order, explained as if it were flagged, so that the threshold can move:
-    # case, score, kind, position, reason, cause, cut, `certain` (flagged at any threshold) and
-    # `nearest` (its index in `normal_traces`).
-    assessments: pd.DataFrame
-    event_errors: Floats  # for each row of the log's events
-    normal_traces: list[list[str]]
-    threshold: float
-
-    @cached_property
-    def cases(self) -> pd.DataFrame:
-        """`case, score, flagged, kind, position, reason, cause, cut`, in log order."""
-        cases = self.assessments.drop(columns=["certain", "nearest"])
-        flagged = self.assessments["certain"] | (cases["score"] > self.threshold)
-        cases.insert(2, "flagged", flagged)
-        cases["position"] = cases["position"].astype("Int32").where(flagged)
-        for column in ("kind", "reason", "cause"):
-            cases[column] = cases[column].astype(str).where(flagged, "")
-        for cut, reason in _CUT_REASONS.items():
-            cases.loc[~flagged & (cases["cut"] == cut), "reason"] = reason
-        return cases
-
-    def at_threshold(self, threshold: float) -> "Findings":
-        return replace(self, threshold=threshold)
+def findings_table(**columns: ArrayLike) -> pd.DataFrame:
+    """Takes each of `COLUMNS` by name, or none for an empty table."""
+    return pd.DataFrame(columns or None, columns=list(COLUMNS)).astype(COLUMNS)
 
 
-def dump_findings(findings: Findings) -> bytes:
-    return pack(
-        "findings",
-        VERSION,
-        {"threshold": findings.threshold, "normal_traces": findings.normal_traces},
-        {
-            "cases.parquet": findings.assessments.to_parquet(),
-            "errors.f32": findings.event_errors.astype("<f4").tobytes(),
-        },
-    )
-
-
-def restore_findings(data: bytes) -> Findings:
-    with open_archive(data, "findings", VERSION) as (header, read):
-        return Findings(
-            pd.read_parquet(io.BytesIO(read("cases.parquet"))),
-            np.frombuffer(read("errors.f32"), "<f4"),
-            header["normal_traces"],
-            header["threshold"],
-        )
+def join_findings(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([findings_table(), *tables], ignore_index=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nsad.declare.checking import Verdicts, check
-from nsad.detection.assessment import Assessor, first_largest
-from nsad.detection.findings import Findings
+from nsad.declare.checking import Conformance, check
+from nsad.detection.assessment import Assessment
+from nsad.detection.assessor import Assessor, first_largest
 from nsad.detection.model import Model, Tuning
 from nsad.log.boundaries import Cuts, export_cuts
 from nsad.log.eventlog import EventLog, Floats, Integers, Mask, Traces
@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 1_000_000
 
 def find(
     log: EventLog, model: Model, tuning: Tuning | None, threshold: float, on_progress: OnProgress
-) -> Findings:
+) -> Assessment:
     cuts = export_cuts(log)
     cases = model.vocabulary.encode(log, cuts)
     verdicts = check(log, tuning.rules if tuning else ())
@@ -49,7 +49,7 @@ def find(
     event_starts = np.flatnonzero(is_event)
     event_starts[log.traces.offsets[:-1]] -= 1
     event_errors = pool(errors, np.append(event_starts, len(errors)))
-    return Findings(assessor.table(pool(errors, cases.offsets)), event_errors, normal, threshold)
+    return Assessment(assessor.table(pool(errors, cases.offsets)), event_errors, normal, threshold)
 
 
 def measure(autoencoder: Autoencoder, cases: Traces, on_progress: OnProgress) -> Floats:
@@ -61,7 +61,7 @@ def measure(autoencoder: Autoencoder, cases: Traces, on_progress: OnProgress) ->
     return np.concatenate(errors)
 
 
-def _violations(verdicts: Verdicts, cuts: Cuts) -> Mask:
+def _violations(verdicts: Conformance, cuts: Cuts) -> Mask:
     """By rule and case, the violations that events outside the export could not have mended."""
     violated = verdicts.violated & ~(verdicts.at_end & cuts.still_running)
     log = verdicts.log

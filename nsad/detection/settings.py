@@ -7,8 +7,8 @@ from nsad.errors import NsadError
 
 # By name, where each autoencoder is found once it is needed.
 AUTOENCODERS = {
-    "sequence": "nsad.neural.sequence:SequenceAutoencoder",
-    "paper": "nsad.neural.dense:DenseAutoencoder",
+    "sequence": "nsad.neural.sequence.autoencoder:SequenceAutoencoder",
+    "paper": "nsad.neural.dense.autoencoder:DenseAutoencoder",
 }
 METHODS = tuple(AUTOENCODERS)
 MAX_ATTRIBUTES = 10

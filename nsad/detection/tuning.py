@@ -17,7 +17,7 @@ from nsad.detection.settings import LossWeights
 from nsad.detection.thresholds import default_threshold
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog, Mask, Traces
-from nsad.neural.batching import some
+from nsad.neural.batching import subsample
 from nsad.neural.encoding import event_rows
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
 from nsad.neural.training import train
@@ -41,7 +41,7 @@ def fine_tune(
     if model.autoencoder.selective:
         excuses, positives, ordinary = _select(model, log, cases, verdicts.covered)
 
-    few = partial(some, cases, most=MOST_CASES_PER_RULE, rng=rng)
+    few = partial(subsample, cases, most=MOST_CASES_PER_RULE, rng=rng)
     axioms = [
         Axiom(rule, [*map(vocabulary.activity_code, rule.activities)], few(plus), few(minus))
         for rule, plus, minus in zip(rules, positives, verdicts.violated, strict=True)

@@ -7,10 +7,10 @@ import pandas as pd
 from nsad.errors import NsadError
 from nsad.evaluation.injection import NORMAL
 from nsad.log.eventlog import CASE
-from nsad.log.options import quoted
-from nsad.log.reading import read_table
-from nsad.log.source import Source
-from nsad.log.table import as_categories
+from nsad.log.read.options import quoted
+from nsad.log.read.raw_table import as_categories
+from nsad.log.read.reader import read_table
+from nsad.log.read.source import Source
 
 # In order of preference: our own export holds the analyst's verdict beside the detector's kind.
 _LABEL_COLUMNS = ("verdict", "label", "anomaly", "anomalous", "is_anomaly", "is anomaly", "kind")

@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
-from nsad.log.table import as_numbers
-from nsad.log.times import holds_dates
+from nsad.log.read.raw_table import as_numbers
+from nsad.log.read.time_column import holds_dates
 
 _MOST_CATEGORIES = 1_000
 _MOST_NUMBERED_CATEGORIES = 12  # more numbers than this are amounts

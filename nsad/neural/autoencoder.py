@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.knowledge import Knowledge
-from nsad.neural.training import Course
+from nsad.neural.training import TrainingPlan
 
 
 class Autoencoder(nn.Module, ABC):
@@ -23,10 +23,10 @@ class Autoencoder(nn.Module, ABC):
         self.sizes, self.longest = sizes, longest
 
     @abstractmethod
-    def pretraining(self, cases: Traces, rng: np.random.Generator) -> Course: ...
+    def pretraining(self, cases: Traces, rng: np.random.Generator) -> TrainingPlan: ...
 
     @abstractmethod
-    def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> Course: ...
+    def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> TrainingPlan: ...
 
     @abstractmethod
     def errors(self, cases: Traces) -> Floats:

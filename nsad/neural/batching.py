@@ -16,7 +16,7 @@ def sample(cases: Traces, count: int, rng: np.random.Generator) -> Traces:
     return cases.take(draw(len(cases), count, rng))
 
 
-def some(cases: Traces, among: Mask, most: int, rng: np.random.Generator) -> Traces:
+def subsample(cases: Traces, among: Mask, most: int, rng: np.random.Generator) -> Traces:
     """At most so many of the marked cases, and none twice."""
     return cases.take(rng.permutation(np.flatnonzero(among))[:most])
 

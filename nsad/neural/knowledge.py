@@ -10,7 +10,7 @@ from torch import Tensor
 
 from nsad.declare.rule import Rule
 from nsad.log.eventlog import Traces
-from nsad.neural.batching import sample, some
+from nsad.neural.batching import sample, subsample
 from nsad.neural.encoding import event_rows, join
 from nsad.neural.logic import NOT, truth
 from nsad.neural.training import Loss
@@ -65,7 +65,7 @@ def satisfiability(
     levels = {}
     for axiom in axioms:
         sides = [
-            some(side, side.lengths <= LONGEST_GROUNDED, most_cases, rng)
+            subsample(side, side.lengths <= LONGEST_GROUNDED, most_cases, rng)
             for side in (axiom.positive, axiom.negative)
         ]
         if cases := join(*sides):

@@ -18,7 +18,7 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingPlan:
     """A run of training. Each loss is computed only after the step before it was taken."""
 
     steps: int
@@ -27,17 +27,17 @@ class Course:
     cycles: int = 1  # how often the learning rate rises and falls
 
 
-def train(model: nn.Module, course: Course, stage: str, on_progress: OnProgress) -> None:
+def train(model: nn.Module, plan: TrainingPlan, stage: str, on_progress: OnProgress) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), fused=True)
-    for step, loss in zip(range(course.steps), course.losses, strict=False):
-        done = step * course.cycles % course.steps / course.steps
+    for step, loss in zip(range(plan.steps), plan.losses, strict=False):
+        done = step * plan.cycles % plan.steps / plan.steps
         warm_up, cool_down = 0.1 + done / 0.08, (1 - done) / 0.6
-        optimiser.param_groups[0]["lr"] = course.peak_rate * min(warm_up, 1, cool_down)
+        optimiser.param_groups[0]["lr"] = plan.peak_rate * min(warm_up, 1, cool_down)
         loss.value.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
-        on_progress(Progress(stage, step + 1, course.steps, loss.value.item(), loss.satisfiability))
+        on_progress(Progress(stage, step + 1, plan.steps, loss.value.item(), loss.satisfiability))
 
 
 def torch_generator(rng: np.random.Generator) -> torch.Generator:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Mask
 
 
@@ -20,13 +20,13 @@ class FlagChanges(NamedTuple):
     newly_flagged: Mask
 
 
-def flag_changes(before: Findings, after: Findings) -> FlagChanges:
+def flag_changes(before: Assessment, after: Assessment) -> FlagChanges:
     was, now = _flags(before), _flags(after)
     return FlagChanges(was & ~now, now & ~was)
 
 
 def changes_per_rule(
-    log: EventLog, rules: Sequence[Rule], before: Findings, after: Findings
+    log: EventLog, rules: Sequence[Rule], before: Assessment, after: Assessment
 ) -> pd.DataFrame:
     """For each rule, what became of the cases that it covers and of those that violate it."""
     verdicts = check(log, rules)
@@ -43,7 +43,7 @@ def changes_per_rule(
     return pd.DataFrame(names | {name: marks.sum(axis=1) for name, marks in cases.items()})
 
 
-def follow_up_cases(earlier: Findings, later: Findings) -> pd.DataFrame:
+def follow_up_cases(earlier: Assessment, later: Assessment) -> pd.DataFrame:
     """`case, status, reason` for the later log's cases that either log flags.
 
     A case that the later log no longer holds is left out: nothing shows that it was mended.
@@ -57,7 +57,7 @@ def follow_up_cases(earlier: Findings, later: Findings) -> pd.DataFrame:
     return both.loc[was | now, [CASE, "status", "reason"]]
 
 
-def follow_up_causes(earlier: Findings, later: Findings) -> pd.DataFrame:
+def follow_up_causes(earlier: Assessment, later: Assessment) -> pd.DataFrame:
     """`cause, status, earlier, later`: the flags per cause, which compares logs of other cases."""
     counts = pd.DataFrame({"earlier": count_causes(earlier), "later": count_causes(later)})
     counts = counts.fillna(0).astype(int).sort_values(["later", "earlier"], ascending=False)
@@ -65,7 +65,7 @@ def follow_up_causes(earlier: Findings, later: Findings) -> pd.DataFrame:
     return counts.reset_index(names="cause")
 
 
-def count_causes(findings: Findings) -> pd.Series:
+def count_causes(findings: Assessment) -> pd.Series:
     """How many cases each cause flags, commonest first."""
     return findings.cases.loc[_flags(findings), "cause"].astype(str).value_counts()
 
@@ -73,7 +73,7 @@ def count_causes(findings: Findings) -> pd.Series:
 def fingerprints(log: EventLog) -> pd.Series:
     """By case id, an integer that changes with a case's steps, their order, times or resources.
 
-    Verdicts are stored under it, so it must never come to depend on the rest of the file.
+    Conformance are stored under it, so it must never come to depend on the rest of the file.
     """
     traces = log.traces
     events = log.events.reindex(columns=[ACTIVITY, RESOURCE]).astype("category")
@@ -85,7 +85,7 @@ def fingerprints(log: EventLog) -> pd.Series:
     return pd.Series(sums.view(np.int64), log.case_ids, name="fingerprint")
 
 
-def _flags(findings: Findings) -> Mask:
+def _flags(findings: Assessment) -> Mask:
     return findings.cases["flagged"].to_numpy(bool)
 
 

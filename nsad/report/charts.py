@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
 
 BINS = 60
 # Hatching tells the two apart without colour.
@@ -16,7 +16,7 @@ _MARKERS = {
 }
 
 
-def error_histogram(runs: Mapping[str, Findings]) -> go.Figure:
+def error_histogram(runs: Mapping[str, Assessment]) -> go.Figure:
     """One histogram per titled run, on shared axes, each with its threshold.
 
     A bar's `customdata` is its `[low, high]` range of scores, for listing the selected cases.

@@ -6,12 +6,12 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
 from nsad.detection.settings import LossWeights, Settings
+from nsad.feedback.records import Approval, Verdict
 from nsad.log.eventlog import EventLog
 from nsad.report.changes import changes_per_rule, count_causes, flag_changes
 from nsad.report.charts import error_histogram
-from nsad.report.review import Approval, Verdict
 from nsad.report.tables import cases_table
 
 MOST_CAUSES = 10
@@ -21,10 +21,10 @@ MOST_CASES = 2000  # per table; browsers crawl on far longer ones
 def html_report(
     title: str,
     log: EventLog,
-    findings: Findings,
+    findings: Assessment,
     settings: Settings,
     approvals: Sequence[Approval] = (),
-    before: Findings | None = None,
+    before: Assessment | None = None,
     verdicts: Mapping[str, Verdict] | None = None,
     satisfiability: Mapping[str, float] | None = None,
     weights: LossWeights | None = None,

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from nsad.detection.findings import Findings
+from nsad.detection.assessment import Assessment
+from nsad.feedback.records import Verdict
 from nsad.log.eventlog import CASE, EventLog
-from nsad.report.review import Verdict
 
 COLUMNS = [CASE, "score", "flagged", "kind", "position", "reason"]
 
 
-def cases_table(findings: Findings, verdicts: Mapping[str, Verdict] | None = None) -> pd.DataFrame:
+def cases_table(
+    findings: Assessment, verdicts: Mapping[str, Verdict] | None = None
+) -> pd.DataFrame:
     """Every case in log order, plus `verdict` and `comment` if verdicts (by case id) are given."""
     table = findings.cases[COLUMNS]
     if verdicts is None:
@@ -25,7 +27,7 @@ def cases_table(findings: Findings, verdicts: Mapping[str, Verdict] | None = Non
 
 
 def log_with_flags(
-    log: EventLog, findings: Findings, verdicts: Mapping[str, Verdict] | None = None
+    log: EventLog, findings: Assessment, verdicts: Mapping[str, Verdict] | None = None
 ) -> EventLog:
     """The log with each case's row of `cases_table` as the case attributes `nsad:score` etc."""
     flags = cases_table(findings, verdicts).drop(columns=CASE).add_prefix("case:nsad:")

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from nsad.log.columns import guess_columns
 from nsad.log.eventlog import EventLog
-from nsad.log.options import ReadOptions
-from nsad.log.reading import build_log, read_table
-from nsad.log.source import Upload
-from nsad.log.table import RawTable
+from nsad.log.read.columns import guess_columns
+from nsad.log.read.options import ReadOptions
+from nsad.log.read.raw_table import RawTable
+from nsad.log.read.reader import build_log, read_table
+from nsad.log.read.source import Upload
 
 
 class Draft:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.checking import check
-from nsad.declare.grouping import Behaviour, behaviours
-from nsad.declare.mining import mine
+from nsad.declare.mining.grouping import Behaviour, behaviours
+from nsad.declare.mining.rule_table import mine
 from nsad.declare.rule import Rule
 from nsad.detection.excuses import unexcused_cases
 from nsad.log.eventlog import EventLog, Integers, Mask
@@ -20,10 +20,10 @@ mined = lru_cache(maxsize=8)(mine)
 
 @lru_cache(maxsize=16)
 def ranked_behaviours(
-    log: EventLog, max_support: float, min_confidence: float, untaught: Outcome | None
+    log: EventLog, max_support: float, min_confidence: float, baseline: Outcome | None
 ) -> list[Behaviour]:
     """Ranked by the flags before any tick, so that fine-tuning does not shuffle the cards."""
-    return behaviours(log, max_support, min_confidence, untaught.flagged if untaught else None)
+    return behaviours(log, max_support, min_confidence, baseline.flagged if baseline else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +40,9 @@ def coverage(log: EventLog, rule: Rule) -> Coverage:
 
 
 @lru_cache(maxsize=64)
-def other_problems(untaught: Outcome, rule: Rule) -> Mask:
+def other_problems(baseline: Outcome, rule: Rule) -> Mask:
     """The flagged cases that follow the rule, but have a step that a tick would not excuse."""
-    return untaught.flagged & unexcused_cases(untaught.log, rule, untaught.flagged)
+    return baseline.flagged & unexcused_cases(baseline.log, rule, baseline.flagged)
 
 
 def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:

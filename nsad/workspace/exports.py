@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from nsad.log.writing import log_bytes, table_bytes
+from nsad.feedback.records import Verdict
+from nsad.log.write.writer import log_bytes, table_bytes
 from nsad.report.html import html_report
-from nsad.report.review import Verdict
 from nsad.report.tables import cases_table, log_with_flags
 from nsad.workspace.outcome import Outcome, outcome_before
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
 from nsad.workspace.training import model_file
-from nsad.workspace.verdicts import Ledger
+from nsad.workspace.verdicts import VerdictStore
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Export:
         return model_file(self.run)
 
     def _verdicts(self) -> Mapping[str, Verdict]:
-        return Ledger(self.project.database).in_force(self.outcome.log).by_case_id()
+        return VerdictStore(self.project.database).in_force(self.outcome.log).by_case_id()
 
 
 # By suffix: the name, what it holds, and how it is made.

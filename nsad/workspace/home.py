@@ -1,4 +1,4 @@
-"""The workspace folder: a shelf of projects for each visitor, and the secrets of the gate."""
+"""The workspace folder: a store of projects for each visitor, and the secrets of the gate."""
 
 import os
 import secrets

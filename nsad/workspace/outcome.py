@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from nsad.detection.findings import Findings, restore_findings
+from nsad.detection.assessment import Assessment
 from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Floats, Integers, Mask
+from nsad.storage.assessment_file import restore_assessment
 from nsad.workspace.database import Blob, damaged
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Run
@@ -16,7 +17,7 @@ from nsad.workspace.records import LogEntry, Run
 @dataclass(frozen=True, eq=False)
 class Outcome:
     entry: LogEntry
-    findings: Findings
+    findings: Assessment
 
     @cached_property
     def log(self) -> EventLog:
@@ -89,7 +90,7 @@ def scored_outcome(project: Project, run: Run) -> Outcome:
     return outcome
 
 
-def untaught_outcome(project: Project) -> Outcome | None:
+def baseline_outcome(project: Project) -> Outcome | None:
     """The first run's, at its own threshold: the flags before anybody had a say."""
     runs = project.runs()
     return scored_outcome(project, replace(runs[0], threshold=None)) if runs else None
@@ -109,8 +110,8 @@ def _outcome(entry: LogEntry, blob: Blob, threshold: float | None) -> Outcome:
 
 
 @lru_cache(maxsize=32)
-def _findings(blob: Blob) -> Findings:
-    return restore_findings(blob.read())
+def _findings(blob: Blob) -> Assessment:
+    return restore_assessment(blob.read())
 
 
 def _holds(values: pd.Series | pd.Index, text: str) -> Mask:

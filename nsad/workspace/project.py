@@ -10,10 +10,10 @@ import pandas as pd
 from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
 from nsad.errors import NsadError
+from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
-from nsad.log.options import ReadOptions
-from nsad.log.storage import dump_log
-from nsad.report.review import Approval
+from nsad.log.read.options import ReadOptions
+from nsad.storage.log_file import dump_log
 from nsad.workspace.database import Blob, Database, drop_unused_blobs, now, store_blob
 from nsad.workspace.records import (
     LogEntry,

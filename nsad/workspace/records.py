@@ -13,10 +13,10 @@ import pandas as pd
 from nsad.declare.decl import parse_rule
 from nsad.declare.rule import Rule
 from nsad.detection.settings import LossWeights, Settings
+from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
-from nsad.log.options import ReadOptions
-from nsad.log.storage import restore_log
-from nsad.report.review import Approval
+from nsad.log.read.options import ReadOptions
+from nsad.storage.log_file import restore_log
 from nsad.workspace.database import Blob
 
 

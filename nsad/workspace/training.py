@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from nsad.detection.findings import dump_findings
 from nsad.detection.settings import Settings
 from nsad.progress import OnProgress
+from nsad.storage.assessment_file import dump_assessment
 from nsad.workspace.database import Blob
 from nsad.workspace.jobs import Job, JobQueue
 from nsad.workspace.project import Project
@@ -99,12 +99,12 @@ def train(project: Project, recipe: Recipe, on_progress: OnProgress) -> None:
 
 def score(project: Project, run: Run, entry: LogEntry, on_progress: OnProgress) -> None:
     findings = _restore(run).score(entry.log, on_progress=on_progress)
-    project.add_findings(run, entry, dump_findings(findings))
+    project.add_findings(run, entry, dump_assessment(findings))
 
 
 def model_file(run: Run) -> bytes:
     """The run's model with the threshold in force, for `nsad score`."""
-    from nsad.detection.model_file import dump_model
+    from nsad.storage.model_file import dump_model
 
     if run.threshold is None:
         return run.model.read()
@@ -131,12 +131,12 @@ def _pretrain(request: _Pretraining) -> tuple[bytes, bytes]:
 
 
 def _dump(detector: "Detector", entry: LogEntry, on_progress: OnProgress) -> tuple[bytes, bytes]:
-    from nsad.detection.model_file import dump_model
+    from nsad.storage.model_file import dump_model
 
-    return dump_model(detector), dump_findings(detector.score(entry.log, on_progress=on_progress))
+    return dump_model(detector), dump_assessment(detector.score(entry.log, on_progress=on_progress))
 
 
 def _restore(run: Run) -> "Detector":
-    from nsad.detection.model_file import restore_model
+    from nsad.storage.model_file import restore_model
 
     return restore_model(run.model.read())

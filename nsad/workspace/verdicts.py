@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from nsad.feedback.records import Verdict
 from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.report.changes import fingerprints
-from nsad.report.review import Verdict
 from nsad.workspace.database import Database, now
 
 NO_VERDICT = "no verdict yet"
@@ -52,7 +52,7 @@ class Verdicts:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class VerdictStore:
     """Verdicts are only ever appended, so undoing one brings back those it overruled."""
 
     database: Database

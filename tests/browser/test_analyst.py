@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from nsad.evaluation.samples import SAMPLES
-from nsad.log.reading import Upload, read_log
+from nsad.log.read.reader import Upload, read_log
 
 SAMPLE = SAMPLES["purchasing"]
 LABELS = pd.read_csv(SAMPLE.labels_path)

@@ -5,9 +5,10 @@ from nsad.declare import checking
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
 from nsad.errors import NsadError
+from tests.logs import log_of
 
 
-def test_the_table_has_a_verdict_for_each_case_and_rule(log_of):
+def test_the_table_has_a_verdict_for_each_case_and_rule():
     rules = [parse_rule("Response[a, b]"), parse_rule("Init[c]")]
     assert check(log_of(["ab", "ca", "c"]), rules).to_frame().values.tolist() == [
         ["0", "Response[a, b]", "fulfilled"],
@@ -19,11 +20,11 @@ def test_the_table_has_a_verdict_for_each_case_and_rule(log_of):
     ]
 
 
-def test_no_rules_give_an_empty_table(log_of):
+def test_no_rules_give_an_empty_table():
     assert check(log_of(["ab"]), []).to_frame().shape == (0, 3)
 
 
-def test_an_activity_that_the_log_lacks_never_happens(log_of):
+def test_an_activity_that_the_log_lacks_never_happens():
     verdicts = check(log_of(["ab"]), [parse_rule("Response[x, a]"), parse_rule("Response[a, x]")])
     assert verdicts.to_frame()["verdict"].tolist() == ["vacuous", "violated"]
 
@@ -44,12 +45,12 @@ def test_an_activity_that_the_log_lacks_never_happens(log_of):
         ("Succession[s, e]", set()),
     ],
 )
-def test_a_rule_covers_the_rare_cases_that_it_singles_out(log_of, rule, covered):
+def test_a_rule_covers_the_rare_cases_that_it_singles_out(rule, covered):
     traces = np.array(["sae"] * 97 + ["sre", "srre", "sqe"])
     assert set(traces[check(log_of(traces), [parse_rule(rule)]).covered[0]]) == covered
 
 
-def test_batches_of_rules_do_not_change_the_verdicts(log_of, monkeypatch):
+def test_batches_of_rules_do_not_change_the_verdicts(monkeypatch):
     log = log_of(["abc", "cba", "abc", "b", "acca"])
     rules = [parse_rule(f"Chain Response[{a}, {b}]") for a in "abc" for b in "abc" if a != b]
     whole = check(log, rules)
@@ -59,6 +60,6 @@ def test_batches_of_rules_do_not_change_the_verdicts(log_of, monkeypatch):
     assert (batched.positions == whole.positions).all()
 
 
-def test_too_many_verdicts_are_refused(log_of):
+def test_too_many_verdicts_are_refused():
     with pytest.raises(NsadError, match="Keep at most 200,000 rules"):
         check(log_of(["a"] * 1000), [parse_rule("Init[a]")] * 200_001)

@@ -8,7 +8,7 @@ from nsad.declare.decl import format_decl, parse_decl, parse_rule, read_decl
 from nsad.declare.rule import MAX_COUNT, Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
-from nsad.log.source import Upload
+from nsad.log.read.source import Upload
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None)
 SYNTAX = [*'[],|"\\#: \t\n\r\x85a1', "activity ", "bind ", ": ", "Response[", "] | |", "\\ud800"]

@@ -3,15 +3,16 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from nsad.declare import occurrences
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
-from nsad.declare.mining import mine
+from nsad.declare.mining import occurrences
+from nsad.declare.mining.rule_table import mine
 from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
 from nsad.evaluation.samples import SAMPLES
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
+from tests.logs import log_of
 
 SYMMETRIC = {"Choice", "Exclusive Choice", "Co-Existence", "Not Co-Existence"}
 
@@ -28,9 +29,7 @@ def every_rule(activities):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("max_support", "min_confidence"), [(1, 0), (0.3, 0.5), (0.7, 1)])
-def test_finds_what_checking_every_rule_finds(
-    log_of, monkeypatch, seed, max_support, min_confidence
-):
+def test_finds_what_checking_every_rule_finds(monkeypatch, seed, max_support, min_confidence):
     monkeypatch.setattr(occurrences, "PAIRS_AT_ONCE", 50)
     rng = np.random.default_rng(seed)
     weights = rng.permutation([0.4, 0.3, 0.2, 0.05, 0.03, 0.02])
@@ -49,12 +48,12 @@ def test_finds_what_checking_every_rule_finds(
     assert sorted(mined.itertuples(index=False, name=None)) == sorted(expected)
 
 
-def test_support_counts_activations_and_confidence_fulfilments(log_of):
+def test_support_counts_activations_and_confidence_fulfilments():
     mined = mine(log_of(["ab", "aab", "ab", "ba"] + ["b"] * 6), 1, 0).set_index("rule")
     assert mined.loc["Response[a, b]"].tolist()[:4] == [0.4, 0.75, 4, 3]
 
 
-def test_awkward_names_read_back(log_of):
+def test_awkward_names_read_back():
     names = ["PARTNER", 'say "{b}", | then', " ANCHOR]"]
     mined = mine(log_of([names]), 1, 1)
     rules = [parse_rule(text) for text in mined["rule"]]
@@ -62,13 +61,13 @@ def test_awkward_names_read_back(log_of):
     assert [rule.sentence for rule in rules] == mined["sentence"].tolist()
 
 
-def test_a_log_without_rare_activities_gives_an_empty_table(log_of):
+def test_a_log_without_rare_activities_gives_an_empty_table():
     mined = mine(log_of(["a"]))
     assert mined.empty
     assert list(mined) == ["rule", "support", "confidence", "activated", "fulfilled", "sentence"]
 
 
-def test_past_the_limit_each_activity_keeps_its_best_rules(log_of):
+def test_past_the_limit_each_activity_keeps_its_best_rules():
     log = log_of(["sae"] * 100 + ["sqe", "sre"] * 3)
     whole, cut = mine(log), mine(log, limit=4)
     assert mine(log, limit=len(whole)).equals(whole)
@@ -76,7 +75,7 @@ def test_past_the_limit_each_activity_keeps_its_best_rules(log_of):
     assert (whole.attrs["left_out"], cut.attrs["left_out"]) == (0, len(whole) - 4)
 
 
-def test_a_percentage_is_not_mistaken_for_a_share(log_of):
+def test_a_percentage_is_not_mistaken_for_a_share():
     with pytest.raises(NsadError, match="confidence must be a share from 0 to 1, not 90"):
         mine(log_of(["ab"]), min_confidence=90)
 

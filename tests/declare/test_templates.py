@@ -10,6 +10,7 @@ import pytest
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
+from tests.logs import log_of
 
 LONGEST = 7
 TRACES = ["".join(t) for n in range(1, LONGEST + 1) for t in product("abc", repeat=n)]
@@ -71,7 +72,7 @@ PM4PY_NAMES = {
 
 
 @pytest.fixture(scope="module")
-def log(log_of):
+def log():
     return log_of(TRACES)
 
 

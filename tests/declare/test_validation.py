@@ -10,6 +10,7 @@ from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.declare.validation import validate
 from nsad.errors import NsadError
+from tests.logs import log_of
 
 
 def message(log, rules):
@@ -20,7 +21,7 @@ def message(log, rules):
     return None
 
 
-def test_an_unknown_activity_gets_its_near_miss(log_of):
+def test_an_unknown_activity_gets_its_near_miss():
     log = log_of([["Emergency order", "Approve order"]])
     assert message(log, "Response[Emergency order, aprove order]") == (
         "Response[Emergency order, aprove order] names 'aprove order', which is not an activity "
@@ -28,11 +29,11 @@ def test_an_unknown_activity_gets_its_near_miss(log_of):
     )
 
 
-def test_a_rule_that_no_case_activates(log_of):
+def test_a_rule_that_no_case_activates():
     assert message(log_of(["ab"]), "Response[x, a]").endswith("so no case activates the rule.")
 
 
-def test_many_unknown_activities_are_counted(log_of):
+def test_many_unknown_activities_are_counted():
     rules = "; ".join(f"Init[{n}]" for n in range(50))
     assert message(log_of(["ab"]), rules).endswith("There are 45 more such activities.")
 
@@ -49,19 +50,19 @@ def test_many_unknown_activities_are_counted(log_of):
         "Precedence[a, b]; Precedence[b, c]; Precedence[c, d]; Precedence[d, a]",
     ],
 )
-def test_a_contradiction_names_the_rules_in_it_and_no_others(log_of, conflict):
+def test_a_contradiction_names_the_rules_in_it_and_no_others(conflict):
     found = message(log_of(["abcdxy"]), f"Response[x, y]; {conflict}")
     assert "contradict each other" in found
     assert all(rule in found for rule in conflict.split("; "))
     assert "[x, y]" not in found
 
 
-def test_rules_need_not_be_fulfilled_by_the_same_case_or_by_any(log_of):
+def test_rules_need_not_be_fulfilled_by_the_same_case_or_by_any():
     rules = "Response[a, b]; Response[c, d]; Not Co-Existence[a, c]"
     assert message(log_of(["ba", "dc"]), rules) is None
 
 
-def test_agrees_with_trying_every_short_trace(log_of):
+def test_agrees_with_trying_every_short_trace():
     every_trace = log_of(t for n in range(1, 7) for t in product("abcx", repeat=n))
     rng, outcomes = np.random.default_rng(0), []
     for _ in range(150):
@@ -76,6 +77,6 @@ def test_agrees_with_trying_every_short_trace(log_of):
     assert 20 < sum(outcomes) < 130
 
 
-def test_the_search_ends_with_its_budget(log_of, monkeypatch):
+def test_the_search_ends_with_its_budget(monkeypatch):
     monkeypatch.setattr(validation, "SEARCH_STEPS", 1)
     assert message(log_of(["ab"]), "Init[a]; Init[b]") is None

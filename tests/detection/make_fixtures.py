@@ -6,8 +6,8 @@ Run it once for a new format version, and keep the older files as they are.
 from pathlib import Path
 
 from nsad.detection.detector import Detector
-from nsad.detection.model_file import VERSION, dump_model
 from nsad.detection.settings import METHODS, Settings
+from nsad.storage.model_file import VERSION, dump_model
 from tests.detection.shop import RULE, TRACES, judged, log_of
 
 FIXTURES = Path(__file__).with_name("fixtures")

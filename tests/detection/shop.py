@@ -5,7 +5,7 @@ from random import Random
 import pandas as pd
 
 from nsad.declare.rule import Rule
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 
 BY_POST = "Order Approve Pack Post Invoice Pay"
 COLLECTED = "Order Approve Pack Collect Invoice Pay"

@@ -5,10 +5,10 @@ import pytest
 from nsad.declare.rule import Rule
 from nsad.detection.comparison import Step, compare_with_normal
 from nsad.detection.detector import Detector
-from nsad.detection.model_file import dump_model
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
+from nsad.storage.model_file import dump_model
 from tests.detection.shop import (
     BY_POST,
     FAULTS,

@@ -4,11 +4,11 @@ import zipfile
 import pandas as pd
 import pytest
 
-from nsad.detection.archive import pack
-from nsad.detection.findings import dump_findings, restore_findings
-from nsad.detection.model_file import VERSION, dump_model, restore_model
 from nsad.detection.settings import METHODS
 from nsad.errors import NsadError
+from nsad.storage.archive import pack
+from nsad.storage.assessment_file import dump_assessment, restore_assessment
+from nsad.storage.model_file import VERSION, dump_model, restore_model
 from tests.detection.make_fixtures import FIXTURES
 from tests.detection.shop import RULE, judged
 
@@ -22,7 +22,7 @@ def test_a_saved_model_keeps_its_rules_threshold_and_flags(tuned):
 
 def test_saved_findings_are_the_same(tuned, shop_log):
     findings = tuned.score(shop_log)
-    assert restore_findings(dump_findings(findings)).cases.equals(findings.cases)
+    assert restore_assessment(dump_assessment(findings)).cases.equals(findings.cases)
 
 
 @pytest.mark.parametrize("method", METHODS)

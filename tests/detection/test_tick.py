@@ -5,9 +5,9 @@ import pytest
 from nsad.declare.rule import Rule
 from nsad.detection import tuning
 from nsad.detection.excuses import find_excuse, unexcused_cases
-from nsad.detection.model_file import dump_model
 from nsad.detection.settings import LossWeights
 from nsad.errors import NsadError
+from nsad.storage.model_file import dump_model
 from tests.detection.shop import (
     BY_POST,
     FAULTY_RUSH_ORDERS,

@@ -14,13 +14,13 @@ TEAMS = tuple(Team(letter, 2, {letter: 1}) for letter in ascii_lowercase)
 STRAIGHT = "abcdefghij"
 
 
-def log_of(flow, cases=200):
+def simulated(flow, cases=200):
     return simulate(Process("X", TEAMS, flow), cases)[0]
 
 
 def planted(kind, flow=None):
     """Each case as a word (a foreign step is "?"), with its zero-based labelled positions."""
-    log, labels = inject(log_of(flow or sequence(*STRAIGHT)), 1, {kind: KINDS[kind]})
+    log, labels = inject(simulated(flow or sequence(*STRAIGHT)), 1, {kind: KINDS[kind]})
     assert set(labels["kind"]) == {kind}
     for index, positions in enumerate(labels["positions"]):
         word = "".join(step if len(step) == 1 else "?" for step in log.trace(index))
@@ -59,7 +59,7 @@ def test_a_late_step_is_labelled_where_it_is_missing_and_where_it_is():
 
 @pytest.mark.parametrize("kind", ["attribute", "swapped staff"])
 def test_wrong_staff_are_exactly_the_labelled_events(kind):
-    log, labels = inject(log_of(sequence(*STRAIGHT)), 1, {kind: KINDS[kind]})
+    log, labels = inject(simulated(sequence(*STRAIGHT)), 1, {kind: KINDS[kind]})
     for (_, case), positions in zip(log.events.groupby("case"), labels["positions"], strict=True):
         steps = zip(case["activity"], case["resource"], strict=True)
         wrong = [at for at, (step, who) in enumerate(steps, 1) if not who.startswith(step)]
@@ -91,7 +91,7 @@ def test_both_branches_means_an_exclusive_choice():
 
 
 def test_only_labelled_cases_change_and_time_keeps_the_planted_order():
-    clean = log_of(sequence("a", maybe(0.5, "b"), *"cde", choice((1, "x"), (1, "y"))), 400)
+    clean = simulated(sequence("a", maybe(0.5, "b"), *"cde", choice((1, "x"), (1, "y"))), 400)
     log, labels = inject(clean, 0.3, KINDS, seed=3)
     normal = (labels["kind"] == "normal").to_numpy()
     assert set(labels["kind"]) == {"normal", *KINDS} and normal.sum() == 280
@@ -102,14 +102,14 @@ def test_only_labelled_cases_change_and_time_keeps_the_planted_order():
 
 
 def test_a_change_that_gives_a_legitimate_trace_is_planted_only_on_request():
-    clean = log_of(sequence("a", maybe(0.5, "b"), "c"))
+    clean = simulated(sequence("a", maybe(0.5, "b"), "c"))
     for legitimate, expected in [(None, False), ((), True)]:
         log, _ = inject(clean, 1, {"skip": KINDS["skip"]}, legitimate=legitimate)
         assert any(log.trace(index) == ["a", "c"] for index in range(len(log))) == expected
 
 
 def test_a_case_that_no_kind_fits_stays_normal():
-    bare = EventLog(log_of(sequence("a"), 5).events[["case", "activity"]])
+    bare = EventLog(simulated(sequence("a"), 5).events[["case", "activity"]])
     log, labels = inject(bare, 1, {kind: KINDS[kind] for kind in ("skip", "late", "attribute")})
     assert set(labels["kind"]) == {"normal"}
     assert log.events.equals(bare.events)

@@ -3,7 +3,7 @@ import pytest
 
 from nsad.errors import NsadError
 from nsad.evaluation.metrics import Metrics, measure, read_labels
-from nsad.log.source import Upload
+from nsad.log.read.source import Upload
 
 
 def labels(text):

@@ -4,7 +4,7 @@ from nsad.declare.checking import check
 from nsad.declare.decl import read_decl
 from nsad.evaluation.metrics import read_labels
 from nsad.evaluation.samples import FOLDER, SAMPLES, sample_files
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 
 
 def test_the_folder_holds_what_the_command_writes():

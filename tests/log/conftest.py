@@ -1,8 +1,8 @@
 import pytest
 
-from nsad.log.options import ReadOptions
-from nsad.log.reading import read_log
-from nsad.log.source import Upload
+from nsad.log.read.options import ReadOptions
+from nsad.log.read.reader import read_log
+from nsad.log.read.source import Upload
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from nsad.log.boundaries import export_cuts, tied_with_previous
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 
 STEPS = list("ABCDE")
 

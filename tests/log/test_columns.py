@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from nsad.log.attributes import attribute_candidates
-from nsad.log.columns import guess_columns
-from nsad.log.options import GUESS, ChoiceNeeded
-from nsad.log.reading import read_log, read_table
-from nsad.log.source import Upload
+from nsad.log.read.columns import guess_columns
+from nsad.log.read.options import GUESS, ChoiceNeeded
+from nsad.log.read.reader import read_log, read_table
+from nsad.log.read.source import Upload
 
 # Each layout's header, and what its cells hold.
 LAYOUTS = {

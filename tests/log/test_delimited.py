@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsad.errors import NsadError
-from nsad.log import delimited
-from nsad.log.options import BadRows, ChoiceNeeded
+from nsad.log.read import delimited
+from nsad.log.read.options import BadRows, ChoiceNeeded
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from datetime import date, datetime, time
 import openpyxl
 import pytest
 
-from nsad.log.options import ChoiceNeeded
+from nsad.log.read.options import ChoiceNeeded
 
 HEADER = ["Case", "Activity", "Timestamp"]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from nsad.errors import NsadError
-from nsad.log.reading import read_log
-from nsad.log.source import Upload
+from nsad.log.read.reader import read_log
+from nsad.log.read.source import Upload
 
 FOLDER = Path(__file__).parent / "intake"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))

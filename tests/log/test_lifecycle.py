@@ -1,6 +1,6 @@
 import pytest
 
-from nsad.log.options import ChoiceNeeded
+from nsad.log.read.options import ChoiceNeeded
 
 PAIRED = """case,activity,kind
 1,A,start

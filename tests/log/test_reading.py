@@ -12,8 +12,8 @@ import pytest
 
 from nsad.errors import NsadError
 from nsad.log import limits
-from nsad.log.reading import read_log
-from nsad.log.writing import log_bytes
+from nsad.log.read.reader import read_log
+from nsad.log.write.writer import log_bytes
 
 CSV = b"""case,activity,timestamp,resource
 1,A,25.03.2024 09:00,x

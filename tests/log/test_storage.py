@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from nsad.errors import NsadError
-from nsad.log import storage
-from nsad.log.reading import read_log
-from nsad.log.storage import dump_log, restore_log
+from nsad.log.read.reader import read_log
+from nsad.storage import log_file
+from nsad.storage.log_file import dump_log, restore_log
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_version_1_still_opens(log):
 
 def test_a_newer_version_is_refused(log, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "VERSION", 2)
+        patch.setattr(log_file, "VERSION", 2)
         data = dump_log(log)
     with pytest.raises(NsadError, match="newer version"):
         restore_log(data)

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from nsad.log.options import BadRows, ChoiceNeeded
-from nsad.log.times import read_times
+from nsad.log.read.options import BadRows, ChoiceNeeded
+from nsad.log.read.time_column import read_times
 
 
 def parsed(*values, order=None):

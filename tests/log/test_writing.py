@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsad.errors import NsadError
-from nsad.log.reading import read_log
-from nsad.log.writing import log_bytes, table_bytes, write_log, write_table
+from nsad.log.read.reader import read_log
+from nsad.log.write.writer import log_bytes, table_bytes, write_log, write_table
 
 AWKWARD = ["NA", "007", "7", "=1+1", "'=x", "-5", "+a", "@x", "<b>&amp;", '="7"', "{=A1}", "注文"]
 NAMES = st.sampled_from(AWKWARD) | st.text("aü '\",;|\t\n=", min_size=1, max_size=4).filter(

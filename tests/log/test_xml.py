@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from nsad.errors import NsadError
-from nsad.log.options import BadRows, ChoiceNeeded
+from nsad.log.read.options import BadRows, ChoiceNeeded
 
 
 def attribute(key, value, tag="string"):

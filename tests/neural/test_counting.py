@@ -1,7 +1,7 @@
 import numpy as np
 
-from nsad.neural.screening import screen
-from nsad.neural.tallies import FlowTallies
+from nsad.neural.sequence.pattern_counts import FlowCounts
+from nsad.neural.sequence.screening import screen
 from tests.neural.cases import encoded
 
 
@@ -20,7 +20,7 @@ def test_screening_keeps_the_many_small_variants_of_a_busy_process():
 
 def test_a_case_gets_no_credit_for_its_own_patterns():
     usual, odd = ["abc"] * 20, encoded(["acb"])
-    with_it, without_it = FlowTallies(), FlowTallies()
+    with_it, without_it = FlowCounts(), FlowCounts()
     with_it.count(encoded([*usual, "acb"]))
     without_it.count(encoded(usual))
     assert np.array_equal(with_it.features(odd, odd), without_it.features(odd, odd))

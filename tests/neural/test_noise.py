@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsad.neural.corruption import corrupt_flow, crop
 from nsad.neural.encoding import EDGE, OPEN
-from nsad.neural.splicing import splice
+from nsad.neural.sequence.corruption import corrupt_flow, crop
+from nsad.neural.sequence.splicing import splice
 from tests.neural.cases import SIZES, encoded, spelled
 
 any_log = given(st.lists(st.text("abcd", min_size=1, max_size=9), min_size=1), st.integers(0, 99))

@@ -2,19 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nsad.detection.findings import Findings
-from nsad.log.reading import read_log
-
-
-@pytest.fixture
-def log_of():
-    """A log from the activities of each case."""
-
-    def build(cases):
-        rows = [(case, activity) for case, trace in cases.items() for activity in trace]
-        return read_log(pd.DataFrame(rows, columns=["case", "activity"]))
-
-    return build
+from nsad.detection.assessment import Assessment
 
 
 @pytest.fixture
@@ -32,6 +20,6 @@ def findings_of():
             certain=False,
             nearest=0,
         )
-        return Findings(cases, np.zeros(0), [[]], threshold=5.0)
+        return Assessment(cases, np.zeros(0), [[]], threshold=5.0)
 
     return build

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from nsad.declare.rule import Rule
-from nsad.log.reading import read_log
+from nsad.log.read.reader import read_log
 from nsad.report.changes import (
     changes_per_rule,
     fingerprints,
@@ -10,6 +10,7 @@ from nsad.report.changes import (
     follow_up_cases,
     follow_up_causes,
 )
+from tests.logs import log_of
 
 EVENTS = pd.DataFrame(
     [
@@ -21,7 +22,7 @@ EVENTS = pd.DataFrame(
 )
 
 
-def test_changes_are_counted_for_the_rule_that_concerns_the_case(log_of, findings_of):
+def test_changes_are_counted_for_the_rule_that_concerns_the_case(findings_of):
     log = log_of({"a": "EF", "b": "EFF", "c": "EF", "d": "E", "e": "G", "f": "G"})
     before = findings_of({"a": "odd", "b": "odd", "c": "", "d": "", "e": "odd", "f": ""})
     after = findings_of({"a": "", "b": "odd", "c": "", "d": "rule", "e": "", "f": "odd"})
@@ -78,5 +79,5 @@ def test_a_case_without_resources_keeps_its_fingerprint_in_a_log_without_any():
     assert fingerprints(read_log(events))["x"] == fingerprints(read_log(bare))["x"]
 
 
-def test_a_fingerprint_changes_with_the_order_of_steps(log_of):
+def test_a_fingerprint_changes_with_the_order_of_steps():
     assert fingerprints(log_of({"a": "EF", "b": "FE"})).is_unique

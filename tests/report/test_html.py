@@ -4,14 +4,15 @@ from playwright.sync_api import expect
 
 from nsad.declare.rule import Rule
 from nsad.detection.settings import Settings
+from nsad.feedback.records import Approval, Verdict
 from nsad.report import html
-from nsad.report.review import Approval, Verdict
+from tests.logs import log_of
 
 MARKUP = '</td></script><img src="picture.png"> {{ 7 * 7 }} **&amp;'
 
 
 def test_the_report_draws_its_chart_shows_text_literally_and_fetches_nothing(
-    browser, tmp_path, log_of, findings_of
+    browser, tmp_path, findings_of
 ):
     names = {
         role: f"{role} {MARKUP}"
@@ -40,7 +41,7 @@ def test_the_report_draws_its_chart_shows_text_literally_and_fetches_nothing(
     assert requests == [path.as_uri()]
 
 
-def test_a_shortened_list_says_so(log_of, findings_of, monkeypatch):
+def test_a_shortened_list_says_so(findings_of, monkeypatch):
     monkeypatch.setattr(html, "MOST_CASES", 2)
     cases = dict.fromkeys(["case-1", "case-2", "case-3"], "EF")
     report = html.html_report("Log", log_of(cases), findings_of(cases), Settings())

@@ -1,8 +1,9 @@
 from xml.etree import ElementTree
 
-from nsad.log.writing import log_bytes, table_bytes
-from nsad.report.review import Verdict
+from nsad.feedback.records import Verdict
+from nsad.log.write.writer import log_bytes, table_bytes
 from nsad.report.tables import cases_table, log_with_flags
+from tests.logs import log_of
 
 
 def test_the_csv_holds_every_case_with_its_verdict(findings_of):
@@ -14,7 +15,7 @@ def test_the_csv_holds_every_case_with_its_verdict(findings_of):
     ]
 
 
-def test_xes_carries_flags_as_typed_trace_attributes(log_of, findings_of):
+def test_xes_carries_flags_as_typed_trace_attributes(findings_of):
     log = log_with_flags(log_of({"a": "EF", "b": "E"}), findings_of({"a": "odd", "b": ""}))
     traces = ElementTree.fromstring(log_bytes(log, ".xes")).findall("{*}trace")
     flags = [trace.find("{*}boolean[@key='nsad:flagged']").get("value") for trace in traces]

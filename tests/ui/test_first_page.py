@@ -32,9 +32,9 @@ def test_a_server_open_to_the_network_asks_for_a_passcode_on_every_page(
 def test_no_page_needs_torch_or_pm4py_to_open():
     script = """
 import importlib, pkgutil, sys, nsad.ui
-for module in pkgutil.iter_modules(nsad.ui.__path__, "nsad.ui."):
+for module in pkgutil.walk_packages(nsad.ui.__path__, "nsad.ui."):
     importlib.import_module(module.name)
-print(sorted({"torch", "pm4py", "nsad.ui.shell"} & set(sys.modules)))
+print(sorted({"torch", "pm4py", "nsad.ui.shared.shell"} & set(sys.modules)))
 """
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert loaded.stdout.strip() == "['nsad.ui.shell']"
+    assert loaded.stdout.strip() == "['nsad.ui.shared.shell']"

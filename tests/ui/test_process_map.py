@@ -1,4 +1,4 @@
-from nsad.ui.process_map import Flow
+from nsad.ui.shared.process_map import Flow
 from tests.workspace.make_fixture import log_of
 
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.rule import Rule
-from nsad.log.options import ReadOptions
-from nsad.log.reading import read_log
+from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
 from nsad.workspace.database import FORMAT_VERSION
+from nsad.workspace.project_store import EXPORT_SUFFIX, ProjectStore
 from nsad.workspace.records import Recipe
-from nsad.workspace.shelf import EXPORT_SUFFIX, Shelf
 from nsad.workspace.training import score, train
-from nsad.workspace.verdicts import Ledger
+from nsad.workspace.verdicts import VerdictStore
+from tests.logs import log_of
 
 FIXTURES = Path(__file__).with_name("fixtures")
 RULE = Rule("Response", ("Rush", "Approve"))
@@ -32,22 +32,17 @@ TRACES = {
 }
 
 
-def log_of(traces):
-    rows = [(case, activity) for case, trace in traces.items() for activity in trace]
-    return read_log(pd.DataFrame(rows, columns=["case", "activity"]))
-
-
-def make_project(shelf):
+def make_project(store):
     """A project with something in every table."""
     log = log_of(TRACES)
     anomalous = [trace not in (NORMAL, RUSH) for trace in TRACES.values()]
     labels = pd.DataFrame({"case": list(TRACES), "anomalous": anomalous})
-    project = shelf.create("orders.csv", log, ReadOptions(), title="Orders", labels=labels)
+    project = store.create("orders.csv", log, ReadOptions(), title="Orders", labels=labels)
     project.tick([RULE], "Rush orders are approved afterwards")
     project.sign(RULE, "Process owner")
     train(project, Recipe(approvals=tuple(project.approvals().values())), ignore_progress)
     unapproved = np.flatnonzero(log.case_ids == "unapproved")
-    Ledger(project.database).record(log, unapproved, "anomaly", "Nobody approved it")
+    VerdictStore(project.database).record(log, unapproved, "anomaly", "Nobody approved it")
     later = {case: TRACES[case] for case in ("normal-0", "unapproved")}
     project.add_log("later.csv", log_of(later), ReadOptions())
     score(project, project.latest_run(), project.logs()[1], ignore_progress)
@@ -56,6 +51,6 @@ def make_project(shelf):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        exported = make_project(Shelf(Path(folder))).database.export()
+        exported = make_project(ProjectStore(Path(folder))).database.export()
     FIXTURES.mkdir(exist_ok=True)
     (FIXTURES / f"project-v{FORMAT_VERSION}{EXPORT_SUFFIX}").write_bytes(exported)

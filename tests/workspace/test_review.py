@@ -2,34 +2,37 @@ import numpy as np
 
 from nsad.workspace.evidence import coverage
 from nsad.workspace.outcome import scored_outcome
-from nsad.workspace.verdicts import Ledger
+from nsad.workspace.verdicts import VerdictStore
 from tests.workspace.make_fixture import NORMAL, RULE, RUSH, log_of
 
 
-def judgements(ledger, log):
-    verdicts = ledger.in_force(log).by_case_id()
+def judgements(verdict_store, log):
+    verdicts = verdict_store.in_force(log).by_case_id()
     return {case: verdict.judgement for case, verdict in verdicts.items()}
 
 
 def test_undo_brings_back_the_verdicts_that_a_group_verdict_overruled(project):
-    ledger, log = Ledger(project.database), log_of({"a": NORMAL, "b": NORMAL, "c": RUSH})
-    ledger.record(log, np.array([0]), "legitimate")
-    ledger.record(log, np.array([0, 1]), "unsure")
-    assert judgements(ledger, log) == {"a": "unsure", "b": "unsure"}
-    ledger.undo(ledger.last())
-    assert judgements(ledger, log) == {"a": "legitimate"}
-    ledger.record(log, np.array([2]), "anomaly")
-    assert judgements(ledger, log) == {"a": "legitimate", "c": "anomaly"}
-    verdicts = ledger.in_force(log)
+    verdict_store, log = (
+        VerdictStore(project.database),
+        log_of({"a": NORMAL, "b": NORMAL, "c": RUSH}),
+    )
+    verdict_store.record(log, np.array([0]), "legitimate")
+    verdict_store.record(log, np.array([0, 1]), "unsure")
+    assert judgements(verdict_store, log) == {"a": "unsure", "b": "unsure"}
+    verdict_store.undo(verdict_store.last())
+    assert judgements(verdict_store, log) == {"a": "legitimate"}
+    verdict_store.record(log, np.array([2]), "anomaly")
+    assert judgements(verdict_store, log) == {"a": "legitimate", "c": "anomaly"}
+    verdicts = verdict_store.in_force(log)
     assert verdicts.judged("anomaly").tolist() == [False, False, True]
     assert (verdicts.waiting.tolist(), verdicts.of(1)) == ([False, True, False], None)
 
 
 def test_a_verdict_follows_its_case_into_another_log_unless_the_case_changed(project):
-    ledger, log = Ledger(project.database), log_of({"same": RUSH, "grown": RUSH})
-    ledger.record(log, np.array([0, 1]), "legitimate")
+    verdict_store, log = VerdictStore(project.database), log_of({"same": RUSH, "grown": RUSH})
+    verdict_store.record(log, np.array([0, 1]), "legitimate")
     later = log_of({"twin": RUSH, "grown": [*RUSH, "Pay"], "same": RUSH})
-    assert judgements(ledger, later) == {"same": "legitimate"}
+    assert judgements(verdict_store, later) == {"same": "legitimate"}
 
 
 def test_search_finds_ids_and_activities_and_any_case_by_its_exact_id(project):

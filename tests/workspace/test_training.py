@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from nsad.declare.rule import Rule
-from nsad.detection.model_file import restore_model
 from nsad.errors import NsadError
-from nsad.log.options import ReadOptions
+from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
+from nsad.storage.model_file import restore_model
 from nsad.workspace.exports import Export
 from nsad.workspace.outcome import outcome_before, scored_outcome
 from nsad.workspace.records import Recipe
@@ -48,8 +48,8 @@ def test_a_new_tick_takes_the_last_name_and_an_old_one_keeps_its_record(project)
     assert project.approvals()[new].name == "Process owner"
 
 
-def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(shelf):
-    project = shelf.create("log.csv", log_of(dict.fromkeys("abcdef", NORMAL)), ReadOptions())
+def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(store):
+    project = store.create("log.csv", log_of(dict.fromkeys("abcdef", NORMAL)), ReadOptions())
     for trainer in (Trainer(), Trainer()):
         trainer.ensure_pretrained(project)
         job = trainer.training(project)

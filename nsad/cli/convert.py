@@ -1,0 +1,29 @@
+"""`nsad convert`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nsad.cli.console import read_and_report, say
+from nsad.cli.options import (
+    Reading,
+    reads_log,
+    writes,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+@click.command()
+@reads_log
+@writes(".csv, .xlsx, .parquet or .xes")
+def convert(source: str, reading: Reading, out: Path) -> None:
+    """Write the log as it was read, in order."""
+    from nsad.cli import outputs
+    from nsad.log.write.writer import write_log
+
+    outputs.check(out, outputs.LOGS, source)
+    write_log(read_and_report(source, reading), out)
+    say(f"Wrote {out}.")

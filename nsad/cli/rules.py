@@ -1,0 +1,61 @@
+"""`nsad mine` and `nsad check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import nsad
+from nsad.cli.console import read_and_report, say
+from nsad.cli.options import (
+    INPUT,
+    SHARE,
+    Reading,
+    reads_log,
+    writes,
+)
+
+if TYPE_CHECKING:
+    pass
+
+
+@click.command()
+@reads_log
+@click.option("--max-support", type=SHARE, help="Largest share of cases that activate a rule.")
+@click.option("--min-confidence", type=SHARE, help="Smallest share of those that fulfil it.")
+@writes(".csv, .xlsx, .parquet or .decl")
+def mine(source: str, reading: Reading, out: Path, **filters: float | None) -> None:
+    """List the rules that rare behaviour follows, most useful first."""
+    from nsad.cli import outputs
+
+    outputs.check(out, outputs.RULES, source)
+    given = {name: share for name, share in filters.items() if share is not None}
+    rules = nsad.mine(read_and_report(source, reading), **given)
+    outputs.write_rules(rules, out)
+    say(f"Rules found: {len(rules):,}. Wrote {out}.")
+    if rules.empty:
+        say("A higher --max-support or a lower --min-confidence may find some.")
+    if left_out := rules.attrs["left_out"]:
+        say(f"Less useful rules left out: {left_out:,}. Narrow the filters to get a whole list.")
+
+
+@click.command()
+@reads_log
+@click.option("--rules", "decl", required=True, type=INPUT, help="A .decl file.")
+@writes(".csv, .xlsx or .parquet")
+def check(source: str, reading: Reading, decl: Path, out: Path) -> None:
+    """Say which cases fulfil, violate or never activate each rule."""
+    from nsad.cli import outputs
+    from nsad.declare.decl import read_decl
+    from nsad.log.read.options import quoted
+    from nsad.log.write.writer import write_table
+
+    outputs.check(out, outputs.TABLES, source, decl)
+    rules = read_decl(decl)
+    log = read_and_report(source, reading)
+    if unknown := {name for rule in rules for name in rule.activities} - set(log.activities):
+        say(f"The rules name activities that never happen in this log: {quoted(sorted(unknown))}.")
+    verdicts = nsad.check(log, rules)
+    write_table(verdicts, out)
+    violating = verdicts.loc[verdicts["verdict"] == "violated", "case"].nunique()
+    say(f"Cases that violate a rule: {violating:,} of {len(log):,}. Wrote {out}.")

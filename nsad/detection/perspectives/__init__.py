@@ -1,0 +1,1 @@
+"""The ways of looking at a case. Each names its own findings."""

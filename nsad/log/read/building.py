@@ -1,0 +1,122 @@
+"""From a table and the roles of its columns to an event log, with every assumption noted."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsad.errors import NsadError
+from nsad.log import limits
+from nsad.log.boundaries import tied_with_previous
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers
+from nsad.log.read.bad_rows import bad_rows
+from nsad.log.read.columns import SORTING, TRANSITION, choose_columns, classifier_columns
+from nsad.log.read.event_times import event_times
+from nsad.log.read.lifecycle import apply_lifecycle, joined
+from nsad.log.read.options import GUESS, ChoiceNeeded, ReadOptions, quoted
+from nsad.log.read.raw_table import RawTable, as_categories, as_numbers, is_text, numbered_apart
+
+_OWN = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
+
+
+def build_log(table: RawTable, options: ReadOptions = GUESS) -> EventLog:
+    if table.frame.empty:
+        raise NsadError("The log has no events.")
+    columns = choose_columns(table, options)
+    events, notes = _own_columns(table, columns, options)
+    bad, skipped = bad_rows(table, columns, events, options.skip_bad_rows)
+    others = table.frame.drop(columns=[columns[role] for role in _OWN if role in columns])
+    renamed = dict(zip(others, numbered_apart([*_OWN, *others])[len(_OWN) :], strict=True))
+    for name, column in others.items():
+        events[renamed[name]] = as_categories(column) if is_text(column) else column
+    ranks = _ranks(table.frame[columns[SORTING]]) if SORTING in columns else None
+    events = events.take(_in_order(np.flatnonzero(~bad), events, ranks))
+    if columns.get(TRANSITION) in renamed and (options.lifecycle or not options.classifier):
+        events, said = apply_lifecycle(events, renamed[columns[TRANSITION]], options.lifecycle)
+        notes += said
+    log = EventLog(_compact(events))
+    _enforce_limits(log, columns)
+    report = [*_summary(log, columns), *table.notes, *notes, *skipped, *_oddities(log, columns)]
+    return EventLog(log.events, tuple(report))
+
+
+def _own_columns(
+    table: RawTable, columns: dict[str, str], options: ReadOptions
+) -> tuple[pd.DataFrame, list[str]]:
+    frame, notes = table.frame, []
+    events = pd.DataFrame({role: as_categories(frame[columns[role]]) for role in (CASE, ACTIVITY)})
+    if options.classifier:
+        for name in classifier_columns(table, options.classifier)[1:]:
+            events[ACTIVITY] = joined(events[ACTIVITY], as_categories(frame[name]))
+        notes.append(f"Activities are named by the classifier '{options.classifier}'.")
+    if TIMESTAMP in columns:
+        events[TIMESTAMP], said = event_times(frame, columns[TIMESTAMP], options.date_order)
+        notes += said
+    if RESOURCE in columns:
+        events[RESOURCE] = as_categories(frame[columns[RESOURCE]])
+    return events, notes
+
+
+def _ranks(sorting: pd.Series) -> pd.Series:
+    ranks = as_numbers(sorting)
+    worded = sorting[ranks.isna()].dropna()
+    if len(worded):
+        question = f"'{sorting.name}' cannot order events, as '{worded.iloc[0]}' is no number."
+        raise ChoiceNeeded(f"{question} Name another sorting column, or '' for none.", SORTING)
+    return ranks
+
+
+def _in_order(rows: Integers, events: pd.DataFrame, ranks: pd.Series | None) -> Integers:
+    """By case, then instant, then rank. The sort is stable, so the file breaks the last ties."""
+    keys = {CASE: events[CASE].cat.codes, TIMESTAMP: events.get(TIMESTAMP), SORTING: ranks}
+    table = pa.table({name: key for name, key in keys.items() if key is not None}).take(rows)
+    by = [(name, "ascending") for name in table.column_names]
+    return rows[pc.sort_indices(table, by).to_numpy()]
+
+
+def _compact(events: pd.DataFrame) -> pd.DataFrame:
+    """Drops unused categories and sorts the rest, so that codes do not depend on the format."""
+    events = events.reset_index(drop=True)
+    for name, column in events.select_dtypes("category").items():
+        codes = column.cat.codes.unique()
+        used = column.cat.categories[codes[codes >= 0]]
+        if name != CASE:
+            events[name] = column.cat.set_categories(used.sort_values())
+        elif len(used) < len(column.cat.categories):
+            events[name] = column.cat.set_categories(used)
+    return events
+
+
+def _enforce_limits(log: EventLog, columns: dict[str, str]) -> None:
+    advice = f"Is '{columns[ACTIVITY]}' really the activity?"
+    limits.enforce(len(log.activities), limits.MAX_ACTIVITIES, "activities", advice)
+    longest = log.traces.lengths.argmax()
+    advice = f"Look at '{log.case_ids[longest]}'. Is '{columns[CASE]}' really the case id?"
+    limits.enforce(log.traces.lengths[longest], limits.MAX_CASE_LENGTH, "events in a case", advice)
+
+
+def _summary(log: EventLog, columns: dict[str, str]) -> list[str]:
+    roles = [role for role in (*_OWN, SORTING) if role in columns]
+    return [
+        f"Events: {len(log.events):,}. Cases: {len(log):,}. Activities: {len(log.activities):,}.",
+        "Columns: " + ", ".join(f"{role} from '{columns[role]}'" for role in roles) + ".",
+    ]
+
+
+def _oddities(log: EventLog, columns: dict[str, str]) -> list[str]:
+    """What was read as it stands, but may be a fault of the export."""
+    notes = []
+    order = f"the order of '{columns[SORTING]}'" if SORTING in columns else "the file's order"
+    tied = tied_with_previous(log)
+    if TIMESTAMP not in columns:
+        notes.append(f"There are no times, so events are in {order}.")
+    if tied.any():
+        notes.append(f"Events at the same time as the one before ({tied.sum():,}) are in {order}.")
+    if doubled := (tied[1:] & (np.diff(log.traces.values) == 0)).sum():
+        notes.append(f"{doubled:,} of those repeat its activity too. Are they duplicate rows?")
+    names = pd.Series(log.activities)
+    if (alike := names[names.str.lower().str.replace(" ", "").duplicated(keep=False)]).any():
+        notes.append(
+            f"Activities that differ only in capitals or spaces stay apart: {quoted(alike)}."
+        )
+    return notes

@@ -1,0 +1,80 @@
+"""Logs that record several steps of one activity, such as its start and its completion."""
+
+import numpy as np
+import pandas as pd
+
+from nsad.log.eventlog import ACTIVITY, CASE
+from nsad.log.read.options import LIFECYCLES, ChoiceNeeded, quoted
+from nsad.log.read.raw_table import as_categories, sample_of
+
+_STARTS = {"start", "started", "begin"}
+_COMPLETES = {"complete", "completed", "end", "ended", "finish", "finished"}
+_OTHER_STEPS = {
+    "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip",
+    "ate_abort", "pi_abort", "unknown",
+}  # fmt: skip
+_PAIRED_SHARE = 0.95  # a stray abort must not rename every activity of next month's log
+
+
+def holds_transitions(column: pd.Series, cases: pd.Series | None) -> bool:
+    """Whether all values are steps, and some case has both a start and a complete."""
+    known = sample_of(column).str.lower().isin(_STARTS | _COMPLETES | _OTHER_STEPS)
+    if cases is None or known.empty or not known.all():
+        return False
+    steps = as_categories(column)
+    started, completed = (pd.Index(cases[_among(steps, s)]) for s in (_STARTS, _COMPLETES))
+    return not started.intersection(completed).empty
+
+
+def apply_lifecycle(
+    events: pd.DataFrame, column: str, choice: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The ordered `events` under one of `LIFECYCLES`, or under the one that suits them."""
+    steps = as_categories(events[column])
+    starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
+    if choice is None:
+        if completes.all() or (steps.str.lower().nunique() == 1 and steps.notna().all()):
+            return events, []
+        choice = "merge" if (starts | completes).mean() >= _PAIRED_SHARE else "combine"
+    if choice == "ignore":
+        return events, [f"Lifecycle 'ignore': '{column}' is not part of the activity."]
+    events = events.drop(columns=column)  # or reading our export would apply it a second time
+    if choice == "combine":
+        note = f"Lifecycle 'combine': any '{column}' but complete is added to the activity's name."
+        return _named_with(events, steps.mask(completes)), [note]
+    if choice == "merge":
+        return _merge(events, steps, starts, completes)
+    kept = starts if choice == "start" else completes
+    if not kept.any():
+        question = f"No row is a '{choice}': '{column}' holds {quoted(steps.cat.categories)}."
+        raise ChoiceNeeded(question, "lifecycle", (c for c in LIFECYCLES if c != choice))
+    return events[kept], [f"Lifecycle '{choice}': {(~kept).sum():,} other rows are left out."]
+
+
+def joined(names: pd.Series, suffixes: pd.Series) -> pd.Series:
+    """`name+suffix`, as XES classifiers spell it; the name alone where there is no suffix."""
+    return as_categories((names.astype(str) + "+" + suffixes.astype(str)).fillna(names.astype(str)))
+
+
+def _named_with(events: pd.DataFrame, steps: pd.Series) -> pd.DataFrame:
+    return events.assign(**{ACTIVITY: joined(events[ACTIVITY], steps)})
+
+
+def _among(steps: pd.Series, spellings: set[str]) -> pd.Series:
+    return steps.isin([step for step in steps.cat.categories if step.lower() in spellings])
+
+
+def _merge(
+    events: pd.DataFrame, steps: pd.Series, starts: pd.Series, completes: pd.Series
+) -> tuple[pd.DataFrame, list[str]]:
+    """Within a case, an activity's n-th complete stands for its n-th start too."""
+    by_work = [events[CASE].cat.codes, events[ACTIVITY].cat.codes]
+    completions = completes.groupby(by_work).transform("sum")
+    merged = starts & (starts.groupby(by_work).cumsum() <= completions)
+    ever_completed = np.isin(by_work[1], by_work[1][completes])
+    unfinished = ~merged & ~completes & ever_completed
+    notes = [f"Lifecycle 'merge': {merged.sum():,} start rows are one event with their complete."]
+    if unfinished.any():
+        events = _named_with(events, steps.where(unfinished))
+        notes.append(f"{unfinished.sum():,} rows without a complete keep their step in their name.")
+    return events[~merged], notes

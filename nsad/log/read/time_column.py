@@ -1,0 +1,124 @@
+"""A column of times, however they are spelled."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsad.log.read.calendar_days import day_of, read_days
+from nsad.log.read.options import DATE_ORDERS
+from nsad.log.read.raw_table import as_numbers, is_text, sample_of
+
+_ZONE_HOURS = {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1,
+    "MESZ": 2, "EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7,
+    "MDT": -6, "PST": -8, "PDT": -7, "JST": 9, "AEST": 10, "AEDT": 11,
+}  # fmt: skip
+_MOMENT = (
+    r"(?i)^(?P<date>.{6,}?)[T\s\p{Z},:_-]+(?:at )?(?P<hour>\d\d?)[:.](?P<minute>\d\d?)"
+    r"(?:[:.](?P<second>\d\d?)(?:[.,:](?P<fraction>\d{1,6})\d*)?)?[\s\p{Z}]*"
+    r"(?:(?P<half>[ap])\.?m\.?|Uhr)?\s*"
+    r"(?P<zone>[a-z]*\s?(?:[+-][\d:]+)?)(?:\[.*\])?(?P<year> \d{4})?$"
+)
+_COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:[T _]?([0-2]\d)([0-5]\d)([0-5]\d)?(Z?))?$"
+_EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
+_EXCEL_1970 = 25_569
+_YEAR_9999_MICROS = 2.5e17
+
+
+def read_times(column: pd.Series, date_order: str | None = None) -> tuple[pd.Series, list[str]]:
+    """The instants, missing where unreadable, and the assumptions made.
+
+    Times with an offset come back in UTC, and those without one as they stand.
+    """
+    if column.dtype.kind == "M":
+        return column, []
+    if column.dtype.kind == "b" or not column.count():
+        return pd.Series(pd.NaT, column.index), []
+    sample = sample_of(column)
+    if _mostly(sample.astype(str).str.fullmatch(_COMPACT)):
+        spelled = column.astype(str).str.replace(_COMPACT, r"\1-\2-\3 \4:\5:\6\7", regex=True)
+        column = spelled.str.rstrip(": ")
+    elif _mostly(as_numbers(sample).notna()):
+        return _from_numbers(as_numbers(column))
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")):
+        try:
+            pa.array(sample_of(column)).cast(kind)  # ISO? Failing is slow, so fail on a few
+            return pa.array(column).cast(kind).to_pandas().set_axis(column.index), []
+        except pa.ArrowInvalid:
+            continue
+    return _from_spelled(column, date_order)
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """Whether most values are calendar dates in some order. Bare numbers are not."""
+    if not is_text(column):
+        return column.dtype.kind == "M"
+    days = _split(sample_of(column, 30))["date"]
+    return any(_mostly(days.map(day_of, order=order).notna()) for order in DATE_ORDERS)
+
+
+def _mostly(holds: pd.Series) -> bool:
+    return bool(holds.any() and holds.mean() >= 0.5)
+
+
+def _from_numbers(numbers: pd.Series) -> tuple[pd.Series, list[str]]:
+    values = numbers.to_numpy(float, na_value=np.nan)
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    if not (values < _EXCEL_DAYS[0]).any() and largest < _EXCEL_DAYS[1]:
+        micros, meaning = ((values - _EXCEL_1970) * 86_400e3).round() * 1e3, "Excel's day numbers"
+    else:
+        scale = int(np.searchsorted([1e11, 1e14, 1e17], largest))
+        micros = (values * 1e6 / 1000**scale).round()
+        meaning = ("", "milli", "micro", "nano")[scale] + "seconds since the start of 1970"
+    times = np.where(np.abs(micros) < _YEAR_9999_MICROS, micros, np.nan).astype("datetime64[us]")
+    return pd.Series(times, numbers.index), [f"The times are numbers, read as {meaning}."]
+
+
+def _split(column: pd.Series) -> pd.DataFrame:
+    """Date, clock and zone as text. A value without a clock is all date."""
+    text = pa.array(column.fillna(""), pa.large_string())
+    parts = pa.Table.from_struct_array(pc.extract_regex(text, _MOMENT)).to_pandas()
+    parts["date"] = (parts["date"] + parts["year"]).fillna(text.to_pandas())
+    return parts.fillna("")
+
+
+def _from_spelled(column: pd.Series, date_order: str | None) -> tuple[pd.Series, list[str]]:
+    codes, distinct = pd.factorize(column)
+    parts = _split(pd.Series(distinct))
+    days, date_order = read_days(parts["date"], date_order)
+    notes = [f"Dates are read {date_order}."]
+    times = days + _clock(parts)
+    zones = parts["zone"].astype("category")
+    offsets = {zone: _offset_minutes(zone) for zone in zones.cat.categories}
+    known = {minutes for minutes in offsets.values() if not np.isnan(minutes)}
+    if len(known) <= 1:
+        offsets[""] = max(known, default=0)
+    if len(known) == 1 and zones.eq("").any():
+        notes.append("Times without a time zone are taken to be in that of the others.")
+    times -= pd.to_timedelta(zones.map(offsets).astype(float), unit="m").dt.as_unit("us")
+    times = times.dt.tz_localize("UTC" if known else None)
+    return pd.Series(times.array.take(codes, allow_fill=True), column.index), notes
+
+
+def _clock(parts: pd.DataFrame) -> pd.Series:
+    hour, minute, second = (_integers("0" + parts[name]) for name in ("hour", "minute", "second"))
+    half = parts["half"].str.lower()
+    valid = (hour <= np.where(half == "", 24, 12)) & (minute < 60) & (second <= 60)
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
+    micros = ((hour * 60 + minute) * 60 + second) * 10**6
+    micros += _integers(parts["fraction"].str.ljust(6, "0"))
+    return pd.Series(micros.astype("timedelta64[us]")).where(valid)
+
+
+def _integers(digits: pd.Series) -> np.ndarray:
+    return pa.array(digits).cast(pa.int64()).to_numpy()
+
+
+def _offset_minutes(zone: str) -> float:
+    match = re.fullmatch(r"(?:UTC|GMT)?\s?([+-])(\d\d?):?([0-5]\d)?", zone.upper())
+    if not match:
+        return _ZONE_HOURS.get(zone.upper().strip(), np.nan) * 60
+    return int(f"{match[1]}1") * (int(match[2]) * 60 + int(match[3] or 0))

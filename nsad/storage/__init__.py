@@ -1,0 +1,1 @@
+"""The stored formats, and the migrations that keep older versions opening."""

@@ -1,0 +1,67 @@
+"""A loaded log at a glance: counts, the load report and the process map."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from nsad.log.boundaries import export_cuts
+from nsad.log.eventlog import RESOURCE, TIMESTAMP, EventLog
+from nsad.ui.shared import process_map, steps, text
+from nsad.workspace.project import Project
+
+_PREVIEW_ROWS = 200
+
+
+def log_summary(project: Project) -> None:
+    log = project.first_log.log
+    facts, picture = st.columns([5, 4], gap="large")
+    with facts:
+        text.show(text.line(project.name, "title"), text.line(project.story))
+        with st.container(horizontal=True, gap="medium"):
+            for label, (number, help) in _counts(log).items():
+                st.metric(label, f"{number:,}", help=help, width="content")
+        steps.RULES.button("Next: look at the rare behaviour")
+        text.show(text.line("How the file was read", "strong"), text.bullets(_report(log)))
+        if (preview := st.expander("The first events", on_change="rerun")).open:
+            preview.dataframe(log.events.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
+    with picture:
+        flow = process_map.flow_of(log)
+        arrows = st.slider(
+            "Detail of the process map",
+            1,
+            min(len(flow.counts), process_map.MOST_ARROWS),
+            flow.main_arrows,
+            format="%d arrows",
+            key=f"detail-{project.id}",
+        )
+        st.caption("An arrow counts how often one activity directly follows another.")
+        st.graphviz_chart(process_map.overview(log, arrows), alt="Process map")
+
+
+def _counts(log: EventLog) -> dict[str, tuple[int, str | None]]:
+    counts = {
+        "Cases": (len(log), None),
+        "Events": (len(log.events), None),
+        "Activities": (len(log.activities), None),
+        "Variants": (len(log.traces.variants.counts), "Different sequences of activities."),
+    }
+    if RESOURCE in log.events:
+        counts["Resources"] = (len(log.events[RESOURCE].cat.categories), None)
+    return counts
+
+
+@lru_cache(maxsize=16)
+def _report(log: EventLog) -> list[str]:
+    notes = list(log.notes)
+    if TIMESTAMP in log.events:
+        times = log.events[TIMESTAMP]
+        notes.append(f"The events run from {times.min():%d %b %Y} to {times.max():%d %b %Y}.")
+    cuts = export_cuts(log)
+    for cases, state in ((cuts.still_running, "still running"), (cuts.already_begun, "under way")):
+        if cases.any():
+            edge, part = ("ends", "end") if cases is cuts.still_running else ("begins", "start")
+            notes.append(
+                f"Probably {state} where the export {edge}: {text.count(cases.sum())}. "
+                f"A missing {part} alone does not flag them, and Review lists them apart."
+            )
+    return notes

@@ -1,0 +1,51 @@
+"""What a page needs from training, and what it shows until that is there."""
+
+from typing import NoReturn
+
+import streamlit as st
+
+from nsad.ui.shared import steps, text
+from nsad.ui.shared.progress import TRAINER, explain_stop, watch
+from nsad.workspace.outcome import Outcome, outcome_of
+from nsad.workspace.project import Project
+from nsad.workspace.records import LogEntry, Recipe, Run
+
+
+def require_run(project: Project) -> Run:
+    """The run in force, with a note if it is out of date. Without one the page stops here."""
+    run = project.latest_run() or _await_training(project)
+    if TRAINER.is_requested(project):
+        text.notice("Training is under way. Until it ends, these are the earlier results.", "warn")
+    elif set(project.approvals()) != set(run.recipe.rules):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.notice("These results do not reflect your latest ticks yet.", "warn")
+            steps.FINE_TUNE.button("Go to Fine-tune", primary=False)
+    return run
+
+
+def require_outcome(project: Project, run: Run, entry: LogEntry) -> Outcome:
+    """Scores the log first if this run has not seen it."""
+    return outcome_of(project, run, entry) or _await_scoring(project, run, entry)
+
+
+def _await_training(project: Project) -> NoReturn:
+    job = TRAINER.training(project)
+    if job and job.state in ("failed", "cancelled"):
+        explain_stop(job)
+        st.button(
+            "Start training", type="primary", on_click=TRAINER.start, args=[project, Recipe()]
+        )
+    elif job:
+        text.notice("nsad is still learning what is normal in your log. This page will follow.")
+        watch(project, job)
+    st.stop()
+
+
+def _await_scoring(project: Project, run: Run, entry: LogEntry) -> NoReturn:
+    job = TRAINER.scoring(project, run, entry)
+    if job.state in ("failed", "cancelled"):
+        explain_stop(job)
+        st.button("Try again", on_click=TRAINER.start_scoring, args=[project, run, entry])
+    else:
+        watch(project, job)
+    st.stop()
