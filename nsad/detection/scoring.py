@@ -1,19 +1,17 @@
 """Scoring a log with a pretrained model and, where it applies, its fine-tuned copy."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nsad.declare.checking import Conformance, check
 from nsad.detection.assessment import Assessment
 from nsad.detection.assessor import Assessor, first_largest
-from nsad.detection.model import Model, Tuning
+from nsad.detection.model import Model, Tuning, measure
 from nsad.log.boundaries import Cuts, export_cuts
 from nsad.log.eventlog import EventLog, Floats, Integers, Mask, Traces
-from nsad.neural.autoencoder import Autoencoder
-from nsad.neural.batching import batches_of
 from nsad.neural.encoding import event_rows, flows_of
-from nsad.progress import OnProgress, Progress, ignore_progress
-
-ROWS_AT_ONCE = 1_000_000
+from nsad.progress import OnProgress, ignore_progress
 
 
 def find(
@@ -24,10 +22,7 @@ def find(
     verdicts = check(log, tuning.rules if tuning else ())
     violated = _violations(verdicts, cuts)
     base = tuning if tuning and not tuning.autoencoder.selective else model
-    errors = measure(base.autoencoder, cases, on_progress)
-    if base.autoencoder.selective:
-        new_staff = (cases.values >= model.vocabulary.sizes)[:, 1:]
-        errors[:, 1:][new_staff] = 0
+    errors = replace(model, autoencoder=base.autoencoder).errors(log, cuts, on_progress).values
     if tuning and tuning.excuses:
         in_line = (verdicts.fulfilled | verdicts.violated) & ~violated
         _excuse(errors, cases, log, model, tuning, in_line)
@@ -50,15 +45,6 @@ def find(
     event_starts[log.traces.offsets[:-1]] -= 1
     event_errors = pool(errors, np.append(event_starts, len(errors)))
     return Assessment(assessor.table(pool(errors, cases.offsets)), event_errors, normal, threshold)
-
-
-def measure(autoencoder: Autoencoder, cases: Traces, on_progress: OnProgress) -> Floats:
-    batches = batches_of(np.arange(len(cases)), cases.lengths, ROWS_AT_ONCE)
-    errors = []
-    for done, batch in enumerate(batches, start=1):
-        errors.append(autoencoder.errors(cases.take(batch)))
-        on_progress(Progress("Scoring", done, len(batches)))
-    return np.concatenate(errors)
 
 
 def _violations(verdicts: Conformance, cuts: Cuts) -> Mask:

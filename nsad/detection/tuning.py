@@ -10,9 +10,8 @@ import torch
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.detection.excuses import Excuse, find_excuse
-from nsad.detection.model import Model, Tuning
+from nsad.detection.model import Model, Tuning, measure
 from nsad.detection.pretraining import commonest_traces, training_sample
-from nsad.detection.scoring import measure
 from nsad.detection.settings import LossWeights
 from nsad.detection.thresholds import default_threshold
 from nsad.log.boundaries import export_cuts

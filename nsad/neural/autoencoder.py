@@ -1,6 +1,7 @@
 """What the detector asks of an autoencoder."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -33,8 +34,16 @@ class Autoencoder(nn.Module, ABC):
         """By row and column, and never negative."""
 
     @abstractmethod
+    def differentiable_errors(self, cases: Traces) -> Callable[[], Tensor]:
+        """Prepare the cases once. Each call gives their present `errors`, with gradients."""
+
+    @abstractmethod
+    def reconstruction_loss(self, cases: Traces, rng: np.random.Generator) -> Tensor:
+        """L_rec of one small batch."""
+
+    @abstractmethod
     def pool(self, errors: Floats, offsets: Integers) -> Floats:
-        """The score of each case, from the errors of its rows."""
+        """The score of each case, or of any other run of rows, from the errors of its rows."""
 
     @abstractmethod
     def reconstruct(self, cases: Traces) -> Tensor:

@@ -1,6 +1,6 @@
 """The `paper` method: a dense denoising autoencoder over one-hot traces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -47,7 +47,7 @@ class DenseAutoencoder(Autoencoder):
     def pretraining(self, cases: Traces, rng: np.random.Generator) -> TrainingPlan:
         def losses() -> Iterator[Loss]:
             while True:
-                yield Loss(self._denoising_error(sample(cases, BATCH_CASES, rng), rng))
+                yield Loss(self.reconstruction_loss(sample(cases, BATCH_CASES, rng), rng))
 
         return TrainingPlan(STEPS, PEAK_RATE, losses())
 
@@ -58,19 +58,28 @@ class DenseAutoencoder(Autoencoder):
             while True:
                 rare = knowledge.sample_positives(RARE_CASES, rng)
                 ordinary = sample(knowledge.ordinary, BATCH_CASES - RARE_CASES, rng)
-                error = self._denoising_error(rare, rng) + self._denoising_error(ordinary, rng)
+                error = self.reconstruction_loss(rare, rng) + self.reconstruction_loss(
+                    ordinary, rng
+                )
                 yield knowledge.loss(error, self.reconstruct, rng)
 
         return TrainingPlan(TUNING_STEPS, TUNING_RATE, losses())
 
     @torch.no_grad()
     def errors(self, cases: Traces) -> Floats:
-        errors = []
-        for batch in batches_of(np.arange(len(cases)), cases.lengths, 256 * self.window):
-            one_hot, rows = self._one_hot(cases.take(batch))
+        batches = batches_of(np.arange(len(cases)), cases.lengths, 256 * self.window)
+        errors = [self.differentiable_errors(cases.take(batch))() for batch in batches]
+        return torch.cat(errors).numpy()
+
+    def differentiable_errors(self, cases: Traces) -> Callable[[], Tensor]:
+        one_hot, rows = self._one_hot(cases)
+
+        def errors() -> Tensor:
             squares = (self._probabilities(one_hot) - one_hot)[rows].square()
-            errors.append(torch.stack([part.sum(1) for part in squares.split(self.sizes, 1)], 1))
-        return torch.cat(errors).numpy() / np.float32(self.window * sum(self.sizes))
+            sums = torch.stack([part.sum(1) for part in squares.split(self.sizes, 1)], 1)
+            return sums / (self.window * sum(self.sizes))
+
+        return errors
 
     def pool(self, errors: Floats, offsets: Integers) -> Floats:
         return np.add.reduceat(errors.sum(1), offsets[:-1])
@@ -79,7 +88,7 @@ class DenseAutoencoder(Autoencoder):
         one_hot, rows = self._one_hot(cases)
         return self._probabilities(one_hot)[rows, : self.sizes[0]]
 
-    def _denoising_error(self, cases: Traces, rng: np.random.Generator) -> Tensor:
+    def reconstruction_loss(self, cases: Traces, rng: np.random.Generator) -> Tensor:
         """Per window and not per cell, so that λ_rec means the same for any vocabulary."""
         one_hot, _ = self._one_hot(cases)
         noisy = one_hot + NOISE * torch.randn(one_hot.shape, generator=torch_generator(rng))

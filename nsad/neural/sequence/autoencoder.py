@@ -1,11 +1,11 @@
 """The `sequence` method: a recurrent autoencoder that learns to point out noise."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.autoencoder import Autoencoder
@@ -70,6 +70,24 @@ class SequenceAutoencoder(Autoencoder):
 
     def errors(self, cases: Traces) -> Floats:
         return self._errors(cases, cases)
+
+    def differentiable_errors(self, cases: Traces) -> Callable[[], Tensor]:
+        flow = self.flow_tallies.features(cases, cases)
+        values = self.value_tallies.features(cases, cases) if cases.values.shape[1] > 1 else None
+
+        def errors() -> Tensor:
+            forward, backward, faults = self.flow(cases, flow)
+            columns = [(faults + self.surprise_weight * forward.minimum(backward))[:, None]]
+            if values is not None:
+                columns.append(self.values(cases, values) + VALUE_PRIOR)
+            return softplus(torch.cat(columns, 1))
+
+        return errors
+
+    def reconstruction_loss(self, cases: Traces, rng: np.random.Generator) -> Tensor:
+        flows = flows_of(cases)
+        forward, backward, _ = self.flow(flows, self.flow_tallies.features(flows, flows))
+        return (forward + backward).mean()
 
     def pool(self, errors: Floats, offsets: Integers) -> Floats:
         return np.log1p(np.add.reduceat(np.expm1(errors).sum(1), offsets[:-1]))
