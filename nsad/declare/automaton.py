@@ -94,7 +94,7 @@ class _Suffix:
 
 def _parts(formula: Formula) -> list[Formula]:
     """Every subformula, each after its own parts."""
-    children = [child for child in vars(formula).values() if isinstance(child, Formula)]
+    children = formula.children.values()
     return list(dict.fromkeys([*(part for child in children for part in _parts(child)), formula]))
 
 

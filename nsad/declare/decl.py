@@ -20,6 +20,7 @@ _RULE = re.compile(
     rf"(?P<template>[^\[\d]++)(?P<count>\d{{0,9}})\s*+\[(?P<names>{_PIECE}*?)\]"
     r"\s*+(?P<conditions>\|.*)?"
 )
+_COUNT_INSIDE = re.compile(r"(?P<name>.*),\s*+(?P<count>-?\d{1,9})\s*+")
 _SECOND_RULE = re.compile(rf"\][\s,;]*+({'|'.join(TEMPLATES)})\d*+\[")
 _CONDITIONS = ("an activation condition", "a correlation condition", "a time condition")
 
@@ -65,8 +66,16 @@ def parse_rule(text: str, activities: Collection[str] = ()) -> Rule:
     names = match["names"]
     if _SECOND_RULE.search(re.sub(_QUOTED, "", names)):
         raise NsadError(f"'{text[:80]}' seems to be several rules. Put one rule on each line.")
-    parts = _split(names, activities) if TEMPLATES[template].arity == 2 else [names]
-    return Rule(template, tuple(map(_unspell, parts)), int(match["count"] or 1))
+    count = match["count"]
+    if TEMPLATES[template].arity == 2:
+        parts = _split(names, activities)
+    elif (counted := _COUNT_INSIDE.fullmatch(names)) and names.strip() not in activities:
+        if count and int(count) != int(counted["count"]):
+            raise NsadError(f"'{text[:80]}' has two counts. Keep one.")
+        parts, count = [counted["name"]], counted["count"]
+    else:
+        parts = [names]
+    return Rule(template, tuple(map(_unspell, parts)), int(count or 1))
 
 
 def format_decl(rules: Iterable[Rule]) -> str:

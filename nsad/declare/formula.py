@@ -3,12 +3,14 @@
 A formula has no meaning of its own: `automaton.py` reads it crisply, `neural/logic.py` fuzzily.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 # A rule tells apart only its first activity, its second, and all others.
 A, B, OTHER = SYMBOLS = (0, 1, 2)
 
 
+@dataclass(frozen=True)
 class Formula:
     def __invert__(self) -> "Formula":
         return Not(self)
@@ -21,6 +23,15 @@ class Formula:
 
     def implies(self, other: "Formula") -> "Formula":
         return ~self | other
+
+    @property
+    def children(self) -> dict[str, "Formula"]:
+        return {name: part for name, part in vars(self).items() if isinstance(part, Formula)}
+
+    def replacing(self, parts: Mapping["Formula", "Formula"]) -> "Formula":
+        if self in parts:
+            return parts[self]
+        return replace(self, **{name: old.replacing(parts) for name, old in self.children.items()})
 
 
 @dataclass(frozen=True)

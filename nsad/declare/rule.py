@@ -7,7 +7,7 @@ from functools import cache
 
 from nsad.declare.automaton import Automaton, automaton_of
 from nsad.declare.formula import OTHER, Formula
-from nsad.declare.templates import TEMPLATES
+from nsad.declare.templates import TEMPLATES, on_itself
 from nsad.errors import NsadError
 
 MAX_COUNT = 20
@@ -26,11 +26,6 @@ class Rule:
         if len(self.activities) != template.arity or not all(self.activities):
             wanted = "one activity" if template.arity == 1 else "two activities"
             raise NsadError(f"{self.template} takes {wanted}.")
-        if len(set(self.activities)) != template.arity:
-            raise NsadError(
-                f"{self.template} takes two different activities. "
-                "To limit how often one activity happens, use Absence with a count."
-            )
         if self.count != 1 and not template.counted:
             raise NsadError(f"{self.template} takes no count.")
         if not 1 <= self.count <= MAX_COUNT:
@@ -51,12 +46,17 @@ class Rule:
         )
 
     @property
+    def reflexive(self) -> bool:
+        """Whether it names one activity twice."""
+        return len(set(self.activities)) < len(self.activities)
+
+    @property
     def formula(self) -> Formula:
-        return TEMPLATES[self.template].formula(self.count)
+        return _formula(self.template, self.count, self.reflexive)
 
     @property
     def automaton(self) -> Automaton:
-        return _automaton(self.template, self.count)
+        return _automaton(self.template, self.count, self.reflexive)
 
     @property
     def triggers(self) -> tuple[str, ...]:
@@ -82,5 +82,11 @@ def tidy(activity: str) -> str:
 
 
 @cache
-def _automaton(template: str, count: int) -> Automaton:
-    return automaton_of(TEMPLATES[template].formula(count))
+def _formula(template: str, count: int, reflexive: bool) -> Formula:
+    formula = TEMPLATES[template].formula(count)
+    return on_itself(formula) if reflexive else formula
+
+
+@cache
+def _automaton(template: str, count: int, reflexive: bool) -> Automaton:
+    return automaton_of(_formula(template, count, reflexive))

@@ -11,6 +11,7 @@ class Template:
     meaning: Formula | Callable[[int], Formula]  # the latter if the template takes a count
     triggers: tuple[int, ...]  # the activities that activate it; with none, every case does
     wording: str
+    mined: bool = True
 
     @property
     def arity(self) -> int:
@@ -26,19 +27,25 @@ class Template:
 
 a, b = Is(A), Is(B)
 some_a, some_b = Eventually(a), Eventually(b)
+later_b = Next(some_b)
+
+
+def on_itself(formula: Formula) -> Formula:
+    """For a rule that names one activity twice. As in the textbooks, "eventually" includes now."""
+    return formula.replacing({later_b: some_a, b: a})
 
 
 def at_least(count: int) -> Formula:
     return some_a if count == 1 else Eventually(a & Next(at_least(count - 1)))
 
 
-response = Always(a.implies(Next(some_b)))
+response = Always(a.implies(later_b))
 alternate_response = Always(a.implies(Next(some_b & WeakUntil(~a, b))))
 chain_response = Always(a.implies(Next(b)))
 precedence = WeakUntil(~b, a)
 alternate_precedence = precedence & Always(b.implies(~Next(~precedence)))
 chain_precedence = ~b & Always(Next(b).implies(a))
-never_later = Always(a.implies(~Next(some_b)))
+never_later = Always(a.implies(~later_b))
 never_next = Always(a.implies(~Next(b)))
 never_both = ~(some_a & some_b)
 
@@ -52,6 +59,9 @@ TEMPLATES = {
     ),
     "Init": Template(a, (), "Every case starts with {a}."),
     "End": Template(Always(Last().implies(a)), (), "Every case ends with {a}."),
+    # These two hold for nearly every activity, so mining them would tell nothing.
+    "Not Init": Template(~a, (), "No case starts with {a}.", mined=False),
+    "Not End": Template(Always(Last().implies(~a)), (), "No case ends with {a}.", mined=False),
     "Choice": Template(some_a | some_b, (), "Every case has {a} or {b}, or both."),
     "Exclusive Choice": Template(
         (some_a | some_b) & never_both, (), "Every case has either {a} or {b}, but not both."

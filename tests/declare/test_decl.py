@@ -20,7 +20,7 @@ names = awkward | st.text(min_size=1)
 def rules(draw):
     name, template = draw(st.sampled_from(list(TEMPLATES.items())))
     size = template.arity
-    activities = draw(st.lists(names, min_size=size, max_size=size, unique=True))
+    activities = draw(st.lists(names, min_size=size, max_size=size))
     return Rule(name, tuple(activities), draw(st.integers(1, MAX_COUNT if template.counted else 1)))
 
 
@@ -53,6 +53,11 @@ def test_the_export_has_the_pipes_and_spaces_that_declare4py_needs():
     [
         ("# why\r\n\r\n  chain_response [ a,b ]", Rule("Chain Response", ("a", "b"))),
         ("NotCoExistence[a, b] |||\nNot Co-Existence[a, b]", Rule("Not Co-Existence", ("a", "b"))),
+        ("Absence[Pay, 1] | |", Rule("Absence", ("Pay",))),
+        ('Exactly["a, b",2]', Rule("Exactly", ("a, b",), 2)),
+        ('Existence["Pay, 2"]', Rule("Existence", ("Pay, 2",))),
+        ("activity Pay, 2\nExistence[Pay, 2]", Rule("Existence", ("Pay, 2",))),
+        ("Not Chain Succession[Pay, Pay]", Rule("Not Chain Succession", ("Pay", "Pay"))),
         ("Existence1[a] | |", Rule("Existence", ("a",))),
         ("Exactly 2[a, then b] | |", Rule("Exactly", ("a, then b",), 2)),
         ("Response[a [x], b|c] | | |", Rule("Response", ("a [x]", "b|c"))),
@@ -73,6 +78,9 @@ def test_reads_rules_as_people_and_other_tools_write_them(text, expected):
         ("Response[a, b] | |same x |", "'same x' is a correlation condition"),
         ("Response[a, b] | | |0,5,d", "'0,5,d' is a time condition"),
         ("Existence[a] | |0,5,d", "'0,5,d' is a time condition"),
+        ("Absence2[a, 3]", "two counts"),
+        ("Absence[a, 0]", "from 1 to"),
+        ("Init[a, 2]", "takes no count"),
         ("Respnse[a, b]", "Did you mean Response"),
         ("Quux[a]", "The templates are Existence, Absence"),
         ("Response[a]", "takes two activities"),

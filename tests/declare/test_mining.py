@@ -21,6 +21,7 @@ def every_rule(activities):
     return [
         Rule(name, chosen, count)
         for name, template in TEMPLATES.items()
+        if template.mined
         for chosen in permutations(activities, template.arity)
         for count in ((1, 2, 3) if template.counted else (1,))
         if name not in SYMMETRIC or chosen[0] < chosen[1]

@@ -25,7 +25,6 @@ def test_name_and_sentence(rule, name, sentence):
         (("Respond", ("a", "b")), "not a Declare template"),
         (("Response", ("a",)), "takes two activities"),
         (("Init", ("",)), "takes one activity"),
-        (("Response", ("a", "a")), "two different activities"),
         (("Response", ("a", "b"), 2), "takes no count"),
         (("Absence", ("a",), 0), "from 1 to"),
         (("Absence", ("a",), MAX_COUNT + 1), "from 1 to"),

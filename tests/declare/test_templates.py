@@ -27,6 +27,8 @@ DEFINITIONS = {
     **{Rule("Exactly", ("a",), n): ("", lambda t, n=n: t.count("a") == n) for n in (1, 2, 3)},
     Rule("Init", ("a",)): ("", lambda t: t.startswith("a")),
     Rule("End", ("a",)): ("", lambda t: t.endswith("a")),
+    Rule("Not Init", ("a",)): ("", lambda t: not t.startswith("a")),
+    Rule("Not End", ("a",)): ("", lambda t: not t.endswith("a")),
 } | {
     Rule(template, ("a", "b")): definition
     for template, definition in {
@@ -103,6 +105,19 @@ def test_a_violation_stands_at_the_first_event_after_which_nothing_can_mend_it(l
             hopeless = [n for n in range(1, len(trace) + 1) if trace[:n] not in hopeful]
             assert position == (0 if holds(trace) else min(hopeless, default=len(trace) + 1))
             assert at_end == (not holds(trace) and not hopeless)
+
+
+@pytest.mark.parametrize("template", [name for name, t in TEMPLATES.items() if t.arity == 2])
+def test_a_rule_on_one_activity_twice_reads_each_event_as_both(log, template):
+    always = ("Responded Existence", "Co-Existence", "Response", "Precedence", "Succession")
+    if template in (*always, "Alternate Precedence"):
+        pattern = ".*"
+    elif template.startswith("Not Chain"):
+        pattern = "(?!.*aa).*"
+    else:
+        pattern = {"Choice": ".*a.*", "Exclusive Choice": ""}.get(template, "[bc]*")
+    violated = check(log, [Rule(template, ("a", "a"))]).violated[0]
+    assert violated.tolist() == [not re.fullmatch(pattern, trace) for trace in TRACES]
 
 
 @pytest.mark.parametrize("template", PM4PY_NAMES)

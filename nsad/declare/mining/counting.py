@@ -56,7 +56,7 @@ BINARY = tuple(Shape(name) for name, template in TEMPLATES.items() if template.a
 UNARY = tuple(
     Shape(name, count)
     for name, template in TEMPLATES.items()
-    if template.arity == 1
+    if template.arity == 1 and template.mined
     for count in (MINED_COUNTS if template.counted else (1,))
 )
 
