@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from nsad.feedback.records import Verdict
-from nsad.log.write.writer import log_bytes, table_bytes
+from nsad.log.write.writer import log_bytes, spreadsheet_csv, table_bytes
 from nsad.report.html import html_report
 from nsad.report.tables import cases_table, log_with_flags
 from nsad.workspace.outcome import Outcome, outcome_before
@@ -21,7 +21,7 @@ class Export:
     outcome: Outcome
 
     def csv(self) -> bytes:
-        return table_bytes(cases_table(self.outcome.findings, self._verdicts()), ".csv")
+        return spreadsheet_csv(cases_table(self.outcome.findings, self._verdicts()))
 
     def excel(self) -> bytes:
         return table_bytes(cases_table(self.outcome.findings, self._verdicts()), ".xlsx")

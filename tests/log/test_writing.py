@@ -1,4 +1,6 @@
 import io
+import os
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from nsad.errors import NsadError
 from nsad.log.read.reader import read_log
-from nsad.log.write.writer import log_bytes, table_bytes, write_log, write_table
+from nsad.log.write.writer import log_bytes, table_bytes, write_batches, write_log, write_table
 
 AWKWARD = ["NA", "007", "7", "=1+1", "'=x", "-5", "+a", "@x", "<b>&amp;", '="7"', "{=A1}", "注文"]
 NAMES = st.sampled_from(AWKWARD) | st.text("aü '\",;|\t\n=", min_size=1, max_size=4).filter(
@@ -66,3 +68,69 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(NsadError, match="Cannot write"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "out.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["out.csv"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "load"),
+    [
+        (".csv", pd.read_csv),
+        (".csv.gz", pd.read_csv),
+        (".parquet", pd.read_parquet),
+        (".xlsx", partial(pd.read_excel, engine="openpyxl")),
+    ],
+)
+def test_batches_make_one_table(suffix, load, tmp_path):
+    batches = [
+        pd.DataFrame({"rule": pd.Categorical(rules), "n": pd.array(numbers, int), "note": note})
+        for rules, numbers, note in [([], [], None), (["b", "ü"], [1, 2], "x"), (["c"], [3], "y")]
+    ]
+    write_batches(iter(batches), tmp_path / f"out{suffix}")
+    table = load(tmp_path / f"out{suffix}").to_dict("list")
+    assert table == {"rule": ["b", "ü", "c"], "n": [1, 2, 3], "note": ["x", "x", "y"]}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.csv.gz", "out.parquet", "out.xlsx"])
+def test_a_stream_that_breaks_off_leaves_the_old_file(name, tmp_path):
+    def batches():
+        yield pd.DataFrame({"a": [1]})
+        raise KeyboardInterrupt
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_batches(batches(), tmp_path / name)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
+
+
+def test_a_file_is_synced_before_it_takes_its_name_and_its_folder_after(tmp_path, monkeypatch):
+    target, synced = tmp_path / "out.csv", []
+    monkeypatch.setattr(os, "fsync", lambda file: synced.append((os.fstat(file), target.exists())))
+    write_table(pd.DataFrame({"a": [1]}), target)
+    (draft, named_before), (folder, named_after) = synced
+    assert (draft.st_ino, draft.st_size, named_before) == (target.stat().st_ino, 4, False)
+    assert (folder.st_ino, named_after) == (tmp_path.stat().st_ino, True)
+
+
+def excel_rows(frame):
+    return list(openpyxl.load_workbook(io.BytesIO(table_bytes(frame, ".xlsx"))).active.values)[1:]
+
+
+def test_excel_takes_a_full_cell_and_refuses_to_cut_a_longer_one():
+    assert excel_rows(pd.DataFrame({"a": ["x" * 32_767], "b": 1})) == [("x" * 32_767, 1)]
+    with pytest.raises(NsadError, match="Row 3, column 1 has 32,768 characters"):
+        excel_rows(pd.DataFrame({"a": ["x", "x" * 32_768], "b": 1}))
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int64", "uint64", "category", object])
+def test_excel_keeps_every_digit_of_a_long_number(dtype):
+    ids = pd.Series([1234567890123456789, 999_999_999_999_999], dtype=dtype)
+    assert excel_rows(ids.to_frame()) == [("1234567890123456789",), (999_999_999_999_999,)]
+
+
+def test_excel_keeps_text_that_looks_like_its_own_markup():
+    texts = ["<r><t>a</t></r>", "<r>&</r>", "http://example.org/" + "a" * 3000]
+    assert excel_rows(pd.DataFrame({"a": texts})) == [(text,) for text in texts]
+
+
+def test_excel_refuses_more_rows_than_a_sheet_holds(tmp_path):
+    with pytest.raises(NsadError, match="1,048,575 rows"):
+        write_batches([pd.DataFrame({"a": range(n)}) for n in (1, 2**20 - 1)], tmp_path / "a.xlsx")
