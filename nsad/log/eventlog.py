@@ -1,6 +1,6 @@
 """The event log as every algorithm sees it: integer codes, case after case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,11 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from nsad.log.numbers import as_numbers
+from nsad.log.read.column_names import SURE, plain
+from nsad.log.read.options import GUESS, ReadOptions
+
 Integers = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 
 CASE, ACTIVITY, TIMESTAMP, RESOURCE = "case", "activity", "timestamp", "resource"
+ROLE_COLUMNS = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
+# Both are relative to the timestamp, so they stay right when an event is given another time.
+OFFSET = "nsad:offset"  # of the file's clock from UTC
+DURATION = "nsad:duration"  # since work on the event began
+OWN_COLUMNS = (*ROLE_COLUMNS, OFFSET, DURATION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +83,13 @@ class EventLog:
     """Events in order, with those of one case adjacent.
 
     `case` and `activity` are categoricals of text, without blanks or unused categories.
-    `timestamp` and `resource` are optional; further columns are the log's own attributes.
+    The other `OWN_COLUMNS` are optional; further columns are the log's own attributes.
+    `timestamp` is in UTC, or has no zone if the file gives none.
     """
 
     events: pd.DataFrame
     notes: tuple[str, ...] = ()  # each assumption made in reading, as a sentence
+    options: ReadOptions = GUESS  # what each choice came to in reading
 
     def __len__(self) -> int:
         return len(self.traces)
@@ -99,6 +110,52 @@ class EventLog:
     def case_ids(self) -> pd.Index:
         return pd.Index(self.events[CASE].iloc[self.traces.offsets[:-1]].astype(str), name=CASE)
 
+    @property
+    def attributes(self) -> list[str]:
+        """The columns that are not nsad's own."""
+        return [name for name in self.events if name not in OWN_COLUMNS]
+
+    @cached_property
+    def local_times(self) -> pd.Series | None:
+        """Each event's time on the clock that the file gives, without a zone."""
+        if TIMESTAMP not in self.events:
+            return None
+        times = self.events[TIMESTAMP].dt.tz_localize(None)
+        if OFFSET in self.events:
+            times = times + self.events[OFFSET].fillna(pd.Timedelta(0, "s").as_unit("s"))
+        return times.rename(TIMESTAMP)
+
+    @cached_property
+    def start_times(self) -> pd.Series | None:
+        """When work on each event began, comparable to `timestamp`; missing where unknown."""
+        if TIMESTAMP not in self.events or DURATION not in self.events:
+            return None
+        return self.events[TIMESTAMP] - self.events[DURATION]
+
+    def column(self, name: str) -> str | None:
+        """The name in `events` of the column that nsad or the file calls `name`."""
+        if name in self.events:
+            return name
+        roles = [role for role in ROLE_COLUMNS if role in self.events]
+        given = {getattr(self.options, role): role for role in roles if getattr(self.options, role)}
+        known = given | {column: column for column in (*roles, *self.attributes)}
+        by_plain_name = {sure: role for role in roles for sure in SURE[role]}
+        by_plain_name |= {plain(spelling): column for spelling, column in known.items()}
+        by_bare_name = {_bare(column): column for column in self.attributes}
+        return known.get(name) or by_plain_name.get(plain(name)) or by_bare_name.get(_bare(name))
+
+    def numbers(self, column: str) -> Floats:
+        """The values of a column as numbers: NaN where one is missing or no number."""
+        values = self.events[self.column(column) or column]
+        if values.dtype.kind in "mM":
+            return np.full(len(values), np.nan)
+        numbers = as_numbers(values).to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def with_events(self, events: pd.DataFrame) -> "EventLog":
+        """Other events, with this log's notes and options."""
+        return replace(self, events=events)
+
     def trace(self, index: int) -> list[str]:
         return [self.activities[code] for code in self.traces[index]]
 
@@ -107,4 +164,9 @@ class EventLog:
         events = self.events.iloc[self.traces.events_of(indices)].reset_index(drop=True)
         for name in (CASE, ACTIVITY):
             events[name] = events[name].cat.remove_unused_categories()
-        return EventLog(events, self.notes)
+        return self.with_events(events)
+
+
+def _bare(name: str) -> str:
+    """XES and Disco mark the attributes of a case, and a table of the same log need not."""
+    return plain(name.removeprefix("case:").removeprefix("(case)"))

@@ -1,7 +1,8 @@
-"""An event log as bytes that keep: Parquet, with a version and the load report in its metadata."""
+"""An event log as bytes that keep: Parquet, with how it was read in its metadata."""
 
 import io
 import json
+from dataclasses import asdict
 
 import pandas as pd
 import pyarrow as pa
@@ -9,14 +10,15 @@ import pyarrow.parquet as pq
 
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog
+from nsad.log.read.options import ReadOptions
 
-VERSION = 1
+VERSION = 2
 _KEY = b"nsad.log"
 
 
 def dump_log(log: EventLog) -> bytes:
     table = pa.Table.from_pandas(log.events, preserve_index=False)
-    header = json.dumps({"version": VERSION, "notes": log.notes})
+    header = json.dumps({"version": VERSION, "notes": log.notes, "options": asdict(log.options)})
     table = table.replace_schema_metadata({**table.schema.metadata, _KEY: header})
     buffer = io.BytesIO()
     # One row group keeps each categorical's dictionary, and so its codes, in one piece.
@@ -32,9 +34,9 @@ def restore_log(data: bytes) -> EventLog:
         header = json.loads(file.schema_arrow.metadata[_KEY])
         newer = header["version"] > VERSION
         if not newer:
-            return EventLog(
-                _with_empty_categoricals(file.read().to_pandas()), tuple(header["notes"])
-            )
+            options = ReadOptions(**header["options"] if header["version"] > 1 else {})
+            events = _with_empty_categoricals(file.read().to_pandas())
+            return EventLog(events, tuple(header["notes"]), options)
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise NsadError("The stored log is damaged.") from error
     raise NsadError("The log was stored by a newer version of nsad. Upgrade to open it.")

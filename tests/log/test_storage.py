@@ -20,7 +20,7 @@ def log():
 def test_a_log_is_restored_exactly(log):
     restored = restore_log(dump_log(log))
     pd.testing.assert_frame_equal(restored.events, log.events)
-    assert restored.notes == log.notes
+    assert (restored.notes, restored.options) == (log.notes, log.options)
 
 
 def test_version_1_still_opens(log):
@@ -30,7 +30,7 @@ def test_version_1_still_opens(log):
 
 def test_a_newer_version_is_refused(log, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(log_file, "VERSION", 2)
+        patch.setattr(log_file, "VERSION", log_file.VERSION + 1)
         data = dump_log(log)
     with pytest.raises(NsadError, match="newer version"):
         restore_log(data)

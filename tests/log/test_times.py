@@ -6,7 +6,7 @@ from nsad.log.read.time_column import read_times
 
 
 def parsed(*values, order=None):
-    times, _ = read_times(pd.Series(values, dtype=str), order)
+    times = read_times(pd.Series(values, dtype=str), order).instants
     return [None if pd.isna(time) else time.isoformat() for time in times]
 
 
@@ -92,9 +92,8 @@ def test_a_time_without_a_zone_takes_that_of_the_others_only_if_they_agree():
     assert parsed("2024-03-25 10:00+02:00", "2024-03-25 10:00Z", "2024-03-25 11:00")[2] is None
 
 
-def test_a_thousands_separator_is_not_taken_for_a_decimal_point(read):
-    with pytest.raises(BadRows, match="1,200"):
-        read("case;activity;time\n1;A;900\n1;B;950\n1;C;1,200")
+def test_a_thousands_separator_is_not_taken_for_a_decimal_point(traces):
+    assert traces("case;activity;time\n1;C;1,200\n1;A;900\n1;B;950") == {"1": ["A", "B", "C"]}
 
 
 @pytest.mark.parametrize(

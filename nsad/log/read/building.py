@@ -1,5 +1,7 @@
 """From a table and the roles of its columns to an event log, with every assumption noted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,53 +10,75 @@ import pyarrow.compute as pc
 from nsad.errors import NsadError
 from nsad.log import limits
 from nsad.log.boundaries import tied_with_previous
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers
+from nsad.log.eventlog import (
+    ACTIVITY,
+    CASE,
+    DURATION,
+    OFFSET,
+    OWN_COLUMNS,
+    RESOURCE,
+    ROLE_COLUMNS,
+    TIMESTAMP,
+    EventLog,
+    Integers,
+)
+from nsad.log.numbers import as_numbers
 from nsad.log.read.bad_rows import bad_rows
 from nsad.log.read.columns import SORTING, TRANSITION, choose_columns, classifier_columns
-from nsad.log.read.event_times import event_times
-from nsad.log.read.lifecycle import apply_lifecycle, joined
+from nsad.log.read.event_times import durations, event_times
+from nsad.log.read.lifecycle import apply_lifecycle, joined, suitable_lifecycle
 from nsad.log.read.options import GUESS, ChoiceNeeded, ReadOptions, quoted
-from nsad.log.read.raw_table import RawTable, as_categories, as_numbers, is_text, numbered_apart
-
-_OWN = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
+from nsad.log.read.raw_table import RawTable, as_categories, is_text, numbered_apart
 
 
 def build_log(table: RawTable, options: ReadOptions = GUESS) -> EventLog:
     if table.frame.empty:
         raise NsadError("The log has no events.")
     columns = choose_columns(table, options)
-    events, notes = _own_columns(table, columns, options)
+    events, date_order, notes = _own_columns(table, columns, options)
     bad, skipped = bad_rows(table, columns, events, options.skip_bad_rows)
-    others = table.frame.drop(columns=[columns[role] for role in _OWN if role in columns])
-    renamed = dict(zip(others, numbered_apart([*_OWN, *others])[len(_OWN) :], strict=True))
+    others = table.frame.drop(columns=[columns[role] for role in ROLE_COLUMNS if role in columns])
+    renamed = dict(
+        zip(others, numbered_apart([*OWN_COLUMNS, *others])[len(OWN_COLUMNS) :], strict=True)
+    )
     for name, column in others.items():
         events[renamed[name]] = as_categories(column) if is_text(column) else column
     ranks = _ranks(table.frame[columns[SORTING]]) if SORTING in columns else None
     events = events.take(_in_order(np.flatnonzero(~bad), events, ranks))
-    if columns.get(TRANSITION) in renamed and (options.lifecycle or not options.classifier):
-        events, said = apply_lifecycle(events, renamed[columns[TRANSITION]], options.lifecycle)
+    lifecycle, steps = options.lifecycle, renamed.get(columns.get(TRANSITION))
+    if steps and not lifecycle and not options.classifier:
+        lifecycle = suitable_lifecycle(events[steps])
+    if steps and lifecycle:
+        events, said = apply_lifecycle(events, steps, lifecycle)
         notes += said
     log = EventLog(_compact(events))
     _enforce_limits(log, columns)
     report = [*_summary(log, columns), *table.notes, *notes, *skipped, *_oddities(log, columns)]
-    return EventLog(log.events, tuple(report))
+    resolved = replace(options, **columns, lifecycle=lifecycle, date_order=date_order)
+    return EventLog(log.events, tuple(report), resolved)
 
 
 def _own_columns(
     table: RawTable, columns: dict[str, str], options: ReadOptions
-) -> tuple[pd.DataFrame, list[str]]:
-    frame, notes = table.frame, []
+) -> tuple[pd.DataFrame, str | None, list[str]]:
+    frame, date_order, notes = table.frame, options.date_order, []
     events = pd.DataFrame({role: as_categories(frame[columns[role]]) for role in (CASE, ACTIVITY)})
     if options.classifier:
         for name in classifier_columns(table, options.classifier)[1:]:
             events[ACTIVITY] = joined(events[ACTIVITY], as_categories(frame[name]))
         notes.append(f"Activities are named by the classifier '{options.classifier}'.")
     if TIMESTAMP in columns:
-        events[TIMESTAMP], said = event_times(frame, columns[TIMESTAMP], options.date_order)
-        notes += said
+        times = event_times(frame, columns[TIMESTAMP], date_order)
+        events[TIMESTAMP], date_order = times.instants, times.date_order or date_order
+        if times.offsets is not None and times.offsets.dropna().to_numpy().any():
+            events[OFFSET] = times.offsets.dt.as_unit("s")
+        spans = durations(frame, columns[TIMESTAMP], times)
+        if spans is not None and spans.count():
+            events[DURATION] = spans
+        notes += times.notes
     if RESOURCE in columns:
         events[RESOURCE] = as_categories(frame[columns[RESOURCE]])
-    return events, notes
+    return events, date_order, notes
 
 
 def _ranks(sorting: pd.Series) -> pd.Series:
@@ -76,7 +100,8 @@ def _in_order(rows: Integers, events: pd.DataFrame, ranks: pd.Series | None) -> 
 
 def _compact(events: pd.DataFrame) -> pd.DataFrame:
     """Drops unused categories and sorts the rest, so that codes do not depend on the format."""
-    events = events.reset_index(drop=True)
+    last = [name for name in (OFFSET, DURATION) if name in events]
+    events = events[[*events.columns.drop(last), *last]].reset_index(drop=True)
     for name, column in events.select_dtypes("category").items():
         codes = column.cat.codes.unique()
         used = column.cat.categories[codes[codes >= 0]]
@@ -96,7 +121,7 @@ def _enforce_limits(log: EventLog, columns: dict[str, str]) -> None:
 
 
 def _summary(log: EventLog, columns: dict[str, str]) -> list[str]:
-    roles = [role for role in (*_OWN, SORTING) if role in columns]
+    roles = [role for role in (*ROLE_COLUMNS, SORTING) if role in columns]
     return [
         f"Events: {len(log.events):,}. Cases: {len(log):,}. Activities: {len(log.activities):,}.",
         "Columns: " + ", ".join(f"{role} from '{columns[role]}'" for role in roles) + ".",

@@ -5,12 +5,13 @@ import re
 import pandas as pd
 
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP
+from nsad.log.numbers import as_numbers
 from nsad.log.read import column_names
 from nsad.log.read.column_names import plain
 from nsad.log.read.event_times import clock_columns, start_column
 from nsad.log.read.lifecycle import holds_transitions
 from nsad.log.read.options import ChoiceNeeded, ReadOptions
-from nsad.log.read.raw_table import RawTable, as_numbers, is_text, sample_of
+from nsad.log.read.raw_table import RawTable, is_text, sample_of
 from nsad.log.read.time_column import holds_dates
 
 SORTING, TRANSITION = "sorting", "transition"

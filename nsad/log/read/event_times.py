@@ -1,6 +1,7 @@
 """An event's time, which may take several columns: a date and a clock, or a start and an end."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from nsad.log.read import column_names
 from nsad.log.read.column_names import plain
 from nsad.log.read.raw_table import sample_of
-from nsad.log.read.time_column import read_times
+from nsad.log.read.time_column import Times, read_times
 
 _CLOCK = r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m|Uhr)?|\d{6}"
 _CLOCK_WORD = "timestamp|timeofday|time|clock|hour|uhrzeit|zeit|tijd|heure|hora"
@@ -21,10 +22,8 @@ _PLACEHOLDERS = np.array(
 _NO_TIME = ("na", "n/a", "nan", "nat", "null", "none", "-")
 
 
-def event_times(
-    frame: pd.DataFrame, name: str, date_order: str | None
-) -> tuple[pd.Series, list[str]]:
-    """The times of column `name`, missing where unreadable, and the assumptions made."""
+def event_times(frame: pd.DataFrame, name: str, date_order: str | None) -> Times:
+    """The times of column `name`, missing where unreadable."""
     spelled, notes = _with_clock(frame, name)
     start = start_column(frame)
     if start is not None and re.fullmatch(column_names.END, plain(name)):
@@ -34,8 +33,20 @@ def event_times(
             starts = _with_clock(frame, start)[0]
             spelled = spelled.astype(str).mask(unfinished, starts.astype(str))
             notes.append(f"Events without an end ({unfinished.sum():,}) are timed by their start.")
-    times, said = read_times(spelled, date_order)
-    return _without_placeholders(times), notes + said
+    times = read_times(spelled, date_order)
+    return replace(times, instants=_without_placeholders(times.instants)).noting(*notes)
+
+
+def durations(frame: pd.DataFrame, name: str, ends: Times) -> pd.Series | None:
+    """How long before the times of column `name` work began, if a column tells."""
+    start = start_column(frame)
+    if start in (None, name):
+        return None
+    starts = event_times(frame, start, ends.date_order).instants
+    if (starts.dt.tz is None) != (ends.instants.dt.tz is None):
+        return None
+    spans = ends.instants - starts
+    return spans.where(spans >= pd.Timedelta(0))
 
 
 def start_column(frame: pd.DataFrame) -> str | None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nsad.log.eventlog import ACTIVITY, CASE
+from nsad.log.eventlog import ACTIVITY, CASE, DURATION, TIMESTAMP
 from nsad.log.read.options import LIFECYCLES, ChoiceNeeded, quoted
 from nsad.log.read.raw_table import as_categories, sample_of
 
@@ -26,22 +26,29 @@ def holds_transitions(column: pd.Series, cases: pd.Series | None) -> bool:
     return not started.intersection(completed).empty
 
 
+def suitable_lifecycle(column: pd.Series) -> str | None:
+    """One of `LIFECYCLES`, or `None` if all rows record the same step."""
+    steps = as_categories(column)
+    starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
+    if completes.all() or (steps.str.lower().nunique() == 1 and steps.notna().all()):
+        return None
+    return "merge" if (starts | completes).mean() >= _PAIRED_SHARE else "combine"
+
+
 def apply_lifecycle(
-    events: pd.DataFrame, column: str, choice: str | None
+    events: pd.DataFrame, column: str, choice: str
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The ordered `events` under one of `LIFECYCLES`, or under the one that suits them."""
+    """The ordered `events` under one of `LIFECYCLES`."""
     steps = as_categories(events[column])
     starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
-    if choice is None:
-        if completes.all() or (steps.str.lower().nunique() == 1 and steps.notna().all()):
-            return events, []
-        choice = "merge" if (starts | completes).mean() >= _PAIRED_SHARE else "combine"
     if choice == "ignore":
         return events, [f"Lifecycle 'ignore': '{column}' is not part of the activity."]
     events = events.drop(columns=column)  # or reading our export would apply it a second time
     if choice == "combine":
         note = f"Lifecycle 'combine': any '{column}' but complete is added to the activity's name."
         return _named_with(events, steps.mask(completes)), [note]
+    if choice != "start" and TIMESTAMP in events and starts.any():
+        events = events.assign(**{DURATION: _durations(events, starts, completes)})
     if choice == "merge":
         return _merge(events, steps, starts, completes)
     kept = starts if choice == "start" else completes
@@ -62,6 +69,22 @@ def _named_with(events: pd.DataFrame, steps: pd.Series) -> pd.DataFrame:
 
 def _among(steps: pd.Series, spellings: set[str]) -> pd.Series:
     return steps.isin([step for step in steps.cat.categories if step.lower() in spellings])
+
+
+def _durations(events: pd.DataFrame, starts: pd.Series, completes: pd.Series) -> pd.Series:
+    """For each complete, the time since the earliest start of its activity that is still open."""
+    work = events.groupby([CASE, ACTIVITY], observed=True, sort=False).ngroup().to_numpy()
+    order = np.argsort(work, kind="stable")
+    work, opens, closes = work[order], starts.to_numpy()[order], completes.to_numpy()[order]
+    balance = pd.Series(opens.astype(int) - closes).groupby(work).cumsum()
+    unmatched = -balance.groupby(work).cummin().clip(upper=0)  # completes that had no start
+    matched = closes & (unmatched == unmatched.groupby(work).shift(fill_value=0)).to_numpy()
+    used = opens & (
+        pd.Series(opens).groupby(work).cumsum() <= pd.Series(matched).groupby(work).transform("sum")
+    )
+    times = events[TIMESTAMP]
+    spans = times.array[order[matched]] - times.array[order[used]]
+    return pd.Series(spans, events.index[order[matched]]).reindex(events.index)
 
 
 def _merge(

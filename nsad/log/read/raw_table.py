@@ -11,8 +11,6 @@ import pyarrow.compute as pc
 
 from nsad.log import limits
 
-_NUMBER = r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
@@ -44,7 +42,7 @@ def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_date(kind):
         return column.cast(pa.timestamp("us"))
     if pa.types.is_timestamp(kind):
-        return column.cast(pa.timestamp("ns" if kind.unit == "ns" else "us", kind.tz and "UTC"))
+        return column.cast(pa.timestamp("ns" if kind.unit == "ns" else "us", kind.tz))
     if pa.types.is_floating(kind) or kind == pa.bool_():
         return column
     try:
@@ -92,21 +90,6 @@ def as_categories(column: pd.Series) -> pd.Series:
         merged, names = pd.factorize(names.str.normalize("NFC").str.replace("\xa0", " "))
         codes = np.append(merged, -1)[codes]
     return pd.Series(pd.Categorical.from_codes(codes, names, validate=False), column.index)
-
-
-def as_numbers(column: pd.Series) -> pd.Series:
-    """Missing where a value is no number, or is unclear like `1,200` beside `900`."""
-    if not is_text(column):
-        return column
-    numeric = column.where(column.str.fullmatch(_NUMBER))
-    grouped = numeric.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
-    if grouped.any() and (grouped | ~numeric.str.contains("[.,]")).all():
-        numeric = numeric.mask(grouped & numeric.str.isdigit().any())
-    whole = numeric.dropna().str.fullmatch(r"-?\d{1,18}|1\d{18}").all()
-    numbers = pa.array(numeric.str.replace(",", ".").str.removeprefix("+")).cast(
-        pa.int64() if whole else pa.float64()
-    )
-    return pd.Series(pd.array(numbers, "Int64" if whole else "Float64"), column.index)
 
 
 def sample_of(column: pd.Series, size: int = 200) -> pd.Series:

@@ -1,15 +1,17 @@
 """A column of times, however they are spelled."""
 
 import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nsad.log.numbers import as_numbers
 from nsad.log.read.calendar_days import day_of, read_days
 from nsad.log.read.options import DATE_ORDERS
-from nsad.log.read.raw_table import as_numbers, is_text, sample_of
+from nsad.log.read.raw_table import is_text, sample_of
 
 _ZONE_HOURS = {
     "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1,
@@ -28,28 +30,54 @@ _EXCEL_1970 = 25_569
 _YEAR_9999_MICROS = 2.5e17
 
 
-def read_times(column: pd.Series, date_order: str | None = None) -> tuple[pd.Series, list[str]]:
-    """The instants, missing where unreadable, and the assumptions made.
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Instants are missing where unreadable. They are in UTC, or as they stand without a zone."""
 
-    Times with an offset come back in UTC, and those without one as they stand.
-    """
+    instants: pd.Series
+    offsets: pd.Series | None = None  # of the given clock from UTC
+    date_order: str | None = None  # if dates were spelled in a way that needs one
+    notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> "Times":
+        return replace(self, notes=(*notes, *self.notes))
+
+
+def read_times(column: pd.Series, date_order: str | None = None) -> Times:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        instants = column.dt.tz_convert("UTC")
+        return Times(instants, column.dt.tz_localize(None) - instants.dt.tz_localize(None))
     if column.dtype.kind == "M":
-        return column, []
+        return Times(column)
     if column.dtype.kind == "b" or not column.count():
-        return pd.Series(pd.NaT, column.index), []
+        return Times(pd.Series(pd.NaT, column.index))
     sample = sample_of(column)
     if _mostly(sample.astype(str).str.fullmatch(_COMPACT)):
         spelled = column.astype(str).str.replace(_COMPACT, r"\1-\2-\3 \4:\5:\6\7", regex=True)
         column = spelled.str.rstrip(": ")
     elif _mostly(as_numbers(sample).notna()):
         return _from_numbers(as_numbers(column))
+    return _from_iso(column) or _from_spelled(column, date_order)
+
+
+def _from_iso(column: pd.Series) -> Times | None:
     for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")):
         try:
-            pa.array(sample_of(column)).cast(kind)  # ISO? Failing is slow, so fail on a few
-            return pa.array(column).cast(kind).to_pandas().set_axis(column.index), []
+            pa.array(sample_of(column)).cast(kind)  # failing is slow, so fail on a few
+            instants = pa.array(column).cast(kind).to_pandas().set_axis(column.index)
         except pa.ArrowInvalid:
             continue
-    return _from_spelled(column, date_order)
+        if kind.tz is None:
+            return Times(instants)
+        ends = column.str.slice(-len("+01:00")).astype("category")
+        zones = ends.cat.categories.str.replace(r".*?(Z|[+-][\d:]+)$", r"\1", regex=True)
+        minutes = dict(zip(ends.cat.categories, map(_offset_minutes, zones), strict=True))
+        return Times(instants, _minutes(ends.map(minutes)))
+    return None
+
+
+def _minutes(numbers: pd.Series) -> pd.Series:
+    return pd.Series((numbers.to_numpy(float) * 60).astype("timedelta64[s]"), numbers.index)
 
 
 def holds_dates(column: pd.Series) -> bool:
@@ -64,7 +92,7 @@ def _mostly(holds: pd.Series) -> bool:
     return bool(holds.any() and holds.mean() >= 0.5)
 
 
-def _from_numbers(numbers: pd.Series) -> tuple[pd.Series, list[str]]:
+def _from_numbers(numbers: pd.Series) -> Times:
     values = numbers.to_numpy(float, na_value=np.nan)
     largest = np.abs(values[np.isfinite(values)]).max(initial=0)
     if not (values < _EXCEL_DAYS[0]).any() and largest < _EXCEL_DAYS[1]:
@@ -74,7 +102,9 @@ def _from_numbers(numbers: pd.Series) -> tuple[pd.Series, list[str]]:
         micros = (values * 1e6 / 1000**scale).round()
         meaning = ("", "milli", "micro", "nano")[scale] + "seconds since the start of 1970"
     times = np.where(np.abs(micros) < _YEAR_9999_MICROS, micros, np.nan).astype("datetime64[us]")
-    return pd.Series(times, numbers.index), [f"The times are numbers, read as {meaning}."]
+    return Times(pd.Series(times, numbers.index)).noting(
+        f"The times are numbers, read as {meaning}."
+    )
 
 
 def _split(column: pd.Series) -> pd.DataFrame:
@@ -85,7 +115,7 @@ def _split(column: pd.Series) -> pd.DataFrame:
     return parts.fillna("")
 
 
-def _from_spelled(column: pd.Series, date_order: str | None) -> tuple[pd.Series, list[str]]:
+def _from_spelled(column: pd.Series, date_order: str | None) -> Times:
     codes, distinct = pd.factorize(column)
     parts = _split(pd.Series(distinct))
     days, date_order = read_days(parts["date"], date_order)
@@ -98,9 +128,13 @@ def _from_spelled(column: pd.Series, date_order: str | None) -> tuple[pd.Series,
         offsets[""] = max(known, default=0)
     if len(known) == 1 and zones.eq("").any():
         notes.append("Times without a time zone are taken to be in that of the others.")
-    times -= pd.to_timedelta(zones.map(offsets).astype(float), unit="m").dt.as_unit("us")
-    times = times.dt.tz_localize("UTC" if known else None)
-    return pd.Series(times.array.take(codes, allow_fill=True), column.index), notes
+    shifts = _minutes(zones.map(offsets))
+    times = (times - shifts).dt.tz_localize("UTC" if known else None)
+    instants, shifts = (
+        pd.Series(values.array.take(codes, allow_fill=True), column.index)
+        for values in (times, shifts)
+    )
+    return Times(instants, shifts if known else None, date_order, tuple(notes))
 
 
 def _clock(parts: pd.DataFrame) -> pd.Series:

@@ -11,7 +11,14 @@ from pandas.api.extensions import ExtensionArray
 
 from nsad.errors import NsadError
 from nsad.log.read.raw_table import RawTable, tidy_frame
-from nsad.log.read.xml_traces import CASE_KEY, NAME_KEY, RESOURCE_KEY, Attributes, TraceCollector
+from nsad.log.read.xml_traces import (
+    CASE_KEY,
+    NAME_KEY,
+    RESOURCE_KEY,
+    TIME_KEY,
+    Attributes,
+    TraceCollector,
+)
 
 _TYPES = {
     "int": pa.int64(),
@@ -63,7 +70,7 @@ def read_xes(stream: IO[bytes]) -> RawTable:
     parser.StartElementHandler, parser.EndElementHandler = start, end
     collector.parse(stream)
     table = collector.table()
-    for name in table.frame.columns.difference([CASE_KEY, NAME_KEY, RESOURCE_KEY]):
+    for name in table.frame.columns.difference([CASE_KEY, NAME_KEY, RESOURCE_KEY, TIME_KEY]):
         tag = tags.get(name) or tags.get(name.removeprefix("case:"))
         if tag in _TYPES:
             table.frame[name] = _typed(table.frame[name], _TYPES[tag])
