@@ -1,82 +1,22 @@
 """Artefacts of the export: cases that its time window cut, and times too coarse to give order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from nsad.log.eventlog import TIMESTAMP, EventLog, Floats, Integers, Mask
+from nsad.log.eventlog import TIMESTAMP, EventLog, Mask
+from nsad.log.window import Cuts, Waits, Window, instants
 
-_WAIT_SLACK = 1.5  # an export hides the longest waits, so those in it are too short
-_ROUNDS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Cuts:
-    """For each case, whether the export probably missed its end, or its start."""
-
-    still_running: Mask
-    already_begun: Mask
-
-    @property
-    def whole(self) -> Mask:
-        return ~(self.still_running | self.already_begun)
+__all__ = ["Cuts", "export_cuts", "tied_with_previous"]
 
 
 def export_cuts(log: EventLog) -> Cuts:
-    if TIMESTAMP not in log.events:
-        return Cuts(np.zeros(len(log), bool), np.zeros(len(log), bool))
-    times, traces = _instants(log), log.traces
-    running = _open_at_end(times, traces.values, traces.lengths)
-    # A missing start is a missing end with time running backwards.
-    begun = _open_at_end(-times[::-1], traces.values[::-1], traces.lengths[::-1])[::-1]
-    return Cuts(running, begun)
+    """The cuts by the log's own waits, for when no model has learnt any."""
+    return Waits.learn(log).cuts(log, Window.of(log))
 
 
 def tied_with_previous(log: EventLog) -> Mask:
     """For each event, whether it has the same time as the one before it in its case."""
     tied = np.zeros(len(log.events), bool)
     if TIMESTAMP in log.events:
-        tied[1:] = np.diff(_instants(log)) == 0
+        tied[1:] = np.diff(instants(log)) == 0
         tied[log.traces.offsets[:-1]] = False
     return tied
-
-
-def _instants(log: EventLog) -> Integers:
-    return np.asarray(log.events[TIMESTAMP].array.view("int64"))
-
-
-def _open_at_end(times: Integers, activities: Integers, lengths: Integers) -> Mask:
-    """The cases that more likely wait for their next event than have stopped for good.
-
-    After each activity a case either stops, or goes on after a wait like those in the log. The
-    share that stops is estimated together with who is waiting, by expectation maximisation.
-    """
-    lasts = np.cumsum(lengths) - 1
-    final = activities[lasts]
-    silence = _end_of_export(times) - times[lasts]
-    waits, after = np.delete(np.diff(times), lasts[:-1]), np.delete(activities, lasts)
-    outwaited = _share_waiting(silence, final, waits * _WAIT_SLACK, after)
-    occurrences = np.bincount(activities)
-    waiting = np.zeros(len(lengths))
-    for _ in range(_ROUNDS):
-        stopped = np.bincount(final, 1 - waiting, len(occurrences))
-        stops = ((stopped + 0.5) / (occurrences + 1))[final]
-        waiting = (1 - stops) * outwaited / ((1 - stops) * outwaited + stops)
-    return waiting > 0.5
-
-
-def _end_of_export(times: Integers) -> int:
-    """The last time, but for strays such as a mistyped year."""
-    early, late = np.quantile(times[:: max(1, len(times) // 100_000)], [0.02, 0.98]).astype(int)
-    return times[times <= late + (late - early) // 2].max(initial=late)
-
-
-def _share_waiting(silence: Integers, final: Integers, waits: Floats, after: Integers) -> Floats:
-    """For each case, the share of waits after its final activity that outlast its silence."""
-    shares = np.zeros(len(final))
-    for activity in np.unique(final[silence <= waits.max(initial=0)]):
-        known = np.sort(waits[after == activity])
-        cases = (final == activity) & (silence >= 0)
-        if len(known):
-            shares[cases] = 1 - np.searchsorted(known, silence[cases]) / len(known)
-    return shares
