@@ -1,6 +1,6 @@
 """What an expert decides about a process, and the register that holds it all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from nsad.declare.rule import Rule
@@ -42,6 +42,8 @@ class Tick:
 
 
 Decision = Allowance | Requirement | Tick
+# The word for each kind, in stored projects and in register files.
+KINDS: dict[type[Decision], str] = {Allowance: "allow", Requirement: "require", Tick: "tick"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Register:
         """A decision replaces an earlier one of its kind on the same subject."""
         latest = {(type(one), subject_of(one)): one for one in (*self.decisions, *decisions)}
         return Register(tuple(latest.values()))
+
+    @property
+    def unsigned(self) -> frozenset[Decision]:
+        """What is decided, whoever decided it and in whatever order."""
+        return frozenset(replace(one, sign_off=SignOff()) for one in self.decisions)
 
     @property
     def allowances(self) -> list[Allowance]:

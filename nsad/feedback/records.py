@@ -5,7 +5,7 @@ from datetime import datetime
 
 from nsad.declare.rule import Rule
 
-JUDGEMENTS = ("anomaly", "legitimate", "unsure")
+ANOMALY, LEGITIMATE, UNSURE = JUDGEMENTS = ("anomaly", "legitimate", "unsure")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,6 @@ class Approval:
 
 @dataclass(frozen=True)
 class Verdict:
-    judgement: str  # one of JUDGEMENTS
+    judgement: str  # one of JUDGEMENTS, or "" beside a comment on a case that is not judged yet
     comment: str = ""
     time: datetime | None = None

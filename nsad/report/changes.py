@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.detection.assessment import Assessment
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Mask
+from nsad.log.eventlog import CASE, EventLog, Mask
 
 
 class FlagChanges(NamedTuple):
@@ -68,21 +68,6 @@ def follow_up_causes(earlier: Assessment, later: Assessment) -> pd.DataFrame:
 def count_causes(findings: Assessment) -> pd.Series:
     """How many cases each cause flags, commonest first."""
     return findings.cases.loc[_flags(findings), "cause"].astype(str).value_counts()
-
-
-def fingerprints(log: EventLog) -> pd.Series:
-    """By case id, an integer that changes with a case's steps, their order, times or resources.
-
-    Conformance are stored under it, so it must never come to depend on the rest of the file.
-    """
-    traces = log.traces
-    events = log.events.reindex(columns=[ACTIVITY, RESOURCE]).astype("category")
-    events["position"] = np.arange(len(events)) - traces.offsets[traces.owners]
-    if TIMESTAMP in log.events:
-        events[TIMESTAMP] = log.events[TIMESTAMP].array.as_unit("s").asi8
-    hashes = pd.util.hash_pandas_object(events, index=False).to_numpy()
-    sums = np.add.reduceat(hashes, traces.offsets[:-1])
-    return pd.Series(sums.view(np.int64), log.case_ids, name="fingerprint")
 
 
 def _flags(findings: Assessment) -> Mask:

@@ -1,40 +1,30 @@
 """The project file: one SQLite database, its version, and the large values inside it."""
 
 import hashlib
+import json
+import secrets
 import sqlite3
+import weakref
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from nsad.errors import NsadError
+from nsad.storage.project_format import (
+    APPLICATION_ID,
+    FORMAT_VERSION,
+    blob_bytes,
+    has_only_own_tables,
+    migrate,
+    version_of,
+)
+from nsad.workspace.caching import per_project
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"nsad")
 _PART_BYTES = 64 << 20  # SQLite refuses a single value of a gigabyte
 
-# Imports compare this text, so it must stay as it is for version 1.
-# Times are ISO 8601 in UTC. A column named after a log, model, findings or labels holds a digest
-# in `blobs`. The first log is the one trained on. The verdict in force is a case's last one.
-_SCHEMA = """
-CREATE TABLE project (name TEXT NOT NULL, opened TEXT NOT NULL, story TEXT NOT NULL);
-CREATE TABLE blobs (digest TEXT NOT NULL, part INTEGER NOT NULL, data BLOB NOT NULL,
-    PRIMARY KEY (digest, part));
-CREATE TABLE logs (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, time TEXT NOT NULL,
-    options TEXT NOT NULL, log TEXT NOT NULL, labels TEXT);
-CREATE TABLE approvals (rule TEXT PRIMARY KEY, name TEXT NOT NULL, reason TEXT NOT NULL,
-    time TEXT);
-CREATE TABLE runs (id INTEGER PRIMARY KEY, time TEXT NOT NULL, details TEXT NOT NULL,
-    model TEXT NOT NULL, threshold REAL);
-CREATE TABLE findings (run_id INTEGER NOT NULL, log_id INTEGER NOT NULL, findings TEXT NOT NULL,
-    PRIMARY KEY (run_id, log_id));
-CREATE TABLE verdicts (id INTEGER PRIMARY KEY AUTOINCREMENT, judgement TEXT NOT NULL,
-    comment TEXT NOT NULL, time TEXT NOT NULL);
-CREATE TABLE judged_cases (verdict_id INTEGER NOT NULL, case_id TEXT NOT NULL,
-    fingerprint INTEGER NOT NULL, PRIMARY KEY (verdict_id, case_id));
-"""
 DIGESTS_IN_USE = """SELECT log FROM logs UNION SELECT labels FROM logs WHERE labels IS NOT NULL
     UNION SELECT model FROM runs UNION SELECT findings FROM findings"""
 
@@ -43,18 +33,27 @@ def damaged(cause: object) -> NsadError:
     return NsadError(f"This project file is damaged ({cause}). Import an exported copy instead.")
 
 
+@contextmanager
+def reading_records() -> Iterator[None]:
+    try:
+        yield
+    except NsadError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise damaged("a record cannot be read") from error
+
+
 @dataclass(frozen=True)
 class Database:
     path: Path
 
     @classmethod
     def create(cls, path: Path) -> "Database":
-        with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(
-                f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA} COMMIT;"
-            )
-        return cls(path)
+        path.touch()
+        database = cls(path)
+        with database._reporting_faults(), _transaction(database._address, write=True) as new:
+            migrate(new)
+        return database
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self.transaction() as connection:
@@ -64,18 +63,62 @@ class Database:
         with self.transaction(write=True) as connection:
             connection.execute(sql, values)
 
+    def preference(self, name: str, default: Any = None) -> Any:
+        rows = self.query("SELECT value FROM preferences WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else default
+
+    def prefer(self, name: str, value: object) -> None:
+        with self.transaction(write=True) as connection:
+            store_preference(connection, name, value)
+
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """All of it happens or none of it, even if the process is killed."""
-        # mode=rw, so that a late write cannot bring a deleted project back as an empty file.
-        address = f"{self.path.absolute().as_uri()}?mode=rw"
-        try:
-            with closing(sqlite3.connect(address, uri=True, timeout=60)) as connection, connection:
-                # Or what was removed would travel on in the free pages of an export.
-                connection.execute("PRAGMA secure_delete = ON")
-                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        """In the current format. All of it happens or none of it, even if the process is killed."""
+        with self._reporting_faults():
+            with _transaction(self._address, write=write) as connection:
                 _check_format(connection)
+                if write:
+                    _migrate(connection)
+                if version_of(connection) == FORMAT_VERSION:
+                    yield connection
+                    return
+            migrated = _migrated(self)
+            with _transaction(migrated.address) as connection:
                 yield connection
+
+    def export(self) -> bytes:
+        """The database followed by its SHA-256, as SQLite alone misses damage inside a value."""
+        with self._reporting_faults(), _transaction(self._address) as connection:
+            _check_format(connection)
+            data = connection.serialize()
+        return data + hashlib.sha256(data).digest()
+
+    @classmethod
+    def from_export(cls, exported: bytes, path: Path) -> "Database":
+        data, checksum = exported[:-32], exported[-32:]
+        if data[68:72] != APPLICATION_ID.to_bytes(4):
+            raise NsadError("This is not an nsad project file.")
+        _check_version(int.from_bytes(data[60:64]))
+        if hashlib.sha256(data).digest() != checksum:
+            raise damaged("it was cut short or changed")
+        path.write_bytes(data)
+        database = cls(path)
+        with database._reporting_faults(), _transaction(database._address, write=True) as imported:
+            _check_format(imported)
+            if not has_only_own_tables(imported):
+                raise damaged("its tables are not nsad's")
+            _migrate(imported)
+        return database
+
+    @property
+    def _address(self) -> str:
+        # mode=rw, so that a late write cannot bring a deleted project back as an empty file.
+        return f"{self.path.absolute().as_uri()}?mode=rw"
+
+    @contextmanager
+    def _reporting_faults(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
             if not self.path.exists():
                 raise NsadError("This project has been deleted.") from error
@@ -83,39 +126,21 @@ class Database:
                 raise NsadError(f"The project file cannot be used: {error}.") from error
             raise damaged(error) from error
 
-    def export(self) -> bytes:
-        """The database followed by its SHA-256, as SQLite alone misses damage inside a value."""
-        with self.transaction() as connection:
-            data = connection.serialize()
-        return data + hashlib.sha256(data).digest()
-
-    @classmethod
-    def from_export(cls, exported: bytes, path: Path) -> "Database":
-        data, checksum = exported[:-32], exported[-32:]
-        if data[68:72] != _APPLICATION_ID.to_bytes(4):
-            raise NsadError("This is not an nsad project file.")
-        _check_version(int.from_bytes(data[60:64]))
-        if hashlib.sha256(data).digest() != checksum:
-            raise damaged("it was cut short or changed")
-        path.write_bytes(data)
-        database = cls(path)
-        with database.transaction() as connection, closing(sqlite3.connect(":memory:")) as fresh:
-            fresh.executescript(_SCHEMA)
-            if _tables(connection) != _tables(fresh):  # also keeps out triggers and views
-                raise damaged("its tables are not nsad's")
-        return database
-
 
 @dataclass(frozen=True)
 class Blob:
-    """A large value. Blobs of equal content are equal, which makes them keys for caches."""
+    """A large value, named by the SHA-256 of its content."""
 
     digest: str
-    database: Database = field(compare=False)
+    database: Database
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
 
     def read(self) -> bytes:
-        sql = "SELECT data FROM blobs WHERE digest = ? ORDER BY part"
-        data = b"".join(part for (part,) in self.database.query(sql, self.digest))
+        with self.database.transaction() as connection:
+            data = blob_bytes(connection, self.digest)
         if hashlib.sha256(data).hexdigest() != self.digest:
             raise damaged("a checksum does not match")
         return data
@@ -135,18 +160,56 @@ def drop_unused_blobs(connection: sqlite3.Connection) -> None:
     connection.execute(f"DELETE FROM blobs WHERE digest NOT IN ({DIGESTS_IN_USE})")
 
 
+def store_preference(connection: sqlite3.Connection, name: str, value: object) -> None:
+    sql = "INSERT OR REPLACE INTO preferences VALUES (?, ?)"
+    connection.execute(sql, [name, json.dumps(value)])
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat()
 
 
-def _tables(connection: sqlite3.Connection) -> list[tuple[str]]:
-    return connection.execute("SELECT sql FROM sqlite_master ORDER BY name").fetchall()
+@dataclass(frozen=True, eq=False)
+class _Migrated:
+    address: str
+
+
+@per_project(1)
+def _migrated(database: Database) -> _Migrated:
+    """The file itself, or a copy in memory where the workspace is full or read-only."""
+    with suppress(sqlite3.OperationalError):
+        with _transaction(database._address, write=True) as connection:
+            _migrate(connection)
+        return _Migrated(database._address)
+    copy = _Migrated(f"file:/{secrets.token_hex(8)}?vfs=memdb")
+    keeper = sqlite3.connect(copy.address, uri=True, check_same_thread=False)
+    weakref.finalize(copy, keeper.close)  # SQLite frees the copy with its last connection
+    with _transaction(database._address) as original:
+        original.backup(keeper)
+    with _transaction(copy.address, write=True) as connection:
+        _migrate(connection)
+    return copy
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    with reading_records():
+        migrate(connection)
+
+
+@contextmanager
+def _transaction(address: str, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(address, uri=True, timeout=60)) as connection, connection:
+        # Or what was removed would travel on in the free pages of an export.
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        yield connection
 
 
 def _check_format(connection: sqlite3.Connection) -> None:
-    if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    version = version_of(connection)
+    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID or version < 1:
         raise damaged("it is not an nsad project")
-    _check_version(connection.execute("PRAGMA user_version").fetchone()[0])
+    _check_version(version)
 
 
 def _check_version(version: int) -> None:

@@ -1,34 +1,51 @@
-"""A project: its logs, ticks and training runs. Every change is on disk when the call returns."""
+"""A project: its logs, decisions and runs. Every change is on disk when the call returns."""
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
 
 import pandas as pd
 
 from nsad.declare.rule import Rule
-from nsad.declare.validation import validate
+from nsad.detection.settings import LossWeights, Settings
 from nsad.errors import NsadError
+from nsad.feedback.decisions import SignOff, Tick
 from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.storage.log_file import dump_log
 from nsad.workspace.database import Blob, Database, drop_unused_blobs, now, store_blob
+from nsad.workspace.decision_store import DecisionStore
 from nsad.workspace.records import (
     LogEntry,
     Recipe,
     Run,
-    approval_from_row,
-    approval_row,
+    approval_of,
     dump_details,
+    log_entries,
     restore_details,
 )
+from nsad.workspace.verdicts import VerdictStore
 
 
 @dataclass(frozen=True)
 class Project:
     database: Database
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
+
+    @property
+    def decisions(self) -> DecisionStore:
+        return DecisionStore(self.database)
+
+    @property
+    def verdicts(self) -> VerdictStore:
+        return VerdictStore(self.database)
 
     @property
     def id(self) -> str:
@@ -47,7 +64,8 @@ class Project:
         return datetime.fromisoformat(self.database.query("SELECT opened FROM project")[0][0])
 
     def mark_opened(self) -> None:
-        self.database.change("UPDATE project SET opened = ?", now())
+        with suppress(NsadError):  # a full or read-only workspace must still show its projects
+            self.database.change("UPDATE project SET opened = ?", now())
 
     def rename(self, name: str) -> None:
         if not name.strip():
@@ -56,26 +74,14 @@ class Project:
 
     def logs(self) -> list[LogEntry]:
         """The log that is trained on, then the later ones."""
-        return [
-            LogEntry(
-                id,
-                name,
-                datetime.fromisoformat(time),
-                ReadOptions(**json.loads(options)),
-                Blob(log, self.database),
-                Blob(labels, self.database) if labels else None,
-            )
-            for id, name, time, options, log, labels in self.database.query(
-                "SELECT id, name, time, options, log, labels FROM logs ORDER BY id"
-            )
-        ]
+        return log_entries(self.database)
 
     @property
     def first_log(self) -> LogEntry:
         return self.logs()[0]
 
-    def add_log(self, name: str, log: EventLog, options: ReadOptions) -> None:
-        data = dump_log(log)
+    def add_log(self, name: str, log: EventLog, options: ReadOptions | None = None) -> None:
+        data, options = dump_log(log), log.options
         with self.database.transaction(write=True) as connection:
             connection.execute(
                 "INSERT INTO logs (name, time, options, log) VALUES (?, ?, ?, ?)",
@@ -95,29 +101,27 @@ class Project:
             drop_unused_blobs(connection)
 
     def approvals(self) -> dict[Rule, Approval]:
-        rows = self.database.query("SELECT rule, name, reason, time FROM approvals ORDER BY rowid")
-        return {(approval := approval_from_row(*row)).rule: approval for row in rows}
+        return {tick.rule: approval_of(tick) for tick in self.decisions.register().ticks}
 
     def tick(self, rules: Iterable[Rule], reason: str = "") -> None:
-        """New ticks go under the name that was given last; a rule ticked already keeps its own."""
-        rules = list(rules)
-        validate(self.first_log.log, list(dict.fromkeys([*self.approvals(), *rules])))
-        names = [approval.name for approval in self.approvals().values() if approval.name]
-        name, time = names[-1] if names else "", datetime.now(UTC)
-        with self.database.transaction(write=True) as connection:
-            connection.executemany(
-                "INSERT OR IGNORE INTO approvals VALUES (?, ?, ?, ?)",
-                [approval_row(Approval(rule, name, reason, time)) for rule in rules],
-            )
+        ticked, signed = self.approvals(), SignOff(reason=reason)
+        self.decisions.decide(*(Tick(rule, None, signed) for rule in rules if rule not in ticked))
 
     def untick(self, rule: Rule) -> None:
-        self.database.change("DELETE FROM approvals WHERE rule = ?", str(rule))
+        self.decisions.withdraw(Tick(rule))
 
     def sign(self, rule: Rule, name: str) -> None:
-        self.database.change("UPDATE approvals SET name = ? WHERE rule = ?", name, str(rule))
+        if tick := self.decisions.stored(Tick(rule)):
+            self.decisions.amend(replace(tick, sign_off=replace(tick.sign_off, name=name)))
 
     def give_reason(self, rule: Rule, reason: str) -> None:
-        self.database.change("UPDATE approvals SET reason = ? WHERE rule = ?", reason, str(rule))
+        if tick := self.decisions.stored(Tick(rule)):
+            self.decisions.amend(replace(tick, sign_off=replace(tick.sign_off, reason=reason)))
+
+    def recipe(self, settings: Settings, weights: LossWeights) -> Recipe:
+        """With the decisions and verdicts now in force."""
+        verdicts = self.verdicts.in_force(self.first_log.log)
+        return Recipe(settings, self.decisions.register(), verdicts.digest, weights)
 
     def runs(self) -> list[Run]:
         """Oldest first. The last one is in force."""
@@ -147,9 +151,9 @@ class Project:
     def add_run(
         self, recipe: Recipe, satisfiability: Mapping[str, float], model: bytes, findings: bytes
     ) -> None:
-        """`findings` are the first log's. A moved threshold holds while the settings do."""
-        alike = [run for run in self.runs() if run.recipe.settings == recipe.settings]
-        threshold = alike[-1].threshold if alike else None
+        """`findings` are the first log's. A moved threshold holds until the settings change."""
+        last = self.latest_run()
+        threshold = last.threshold if last and last.recipe.settings == recipe.settings else None
         details = dump_details(recipe, satisfiability)
         with self.database.transaction(write=True) as connection:
             run_id = connection.execute(

@@ -15,7 +15,8 @@ from nsad.evaluation.samples import Sample
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
-from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, damaged, now
+from nsad.workspace.caching import forget
+from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, now, reading_records
 from nsad.workspace.project import Project
 
 EXPORT_SUFFIX = ".nsadproject"
@@ -52,7 +53,7 @@ class ProjectStore:
         self,
         file_name: str,
         log: EventLog,
-        options: ReadOptions,
+        options: ReadOptions | None = None,
         *,
         title: str = "",
         story: str = "",
@@ -62,7 +63,7 @@ class ProjectStore:
         with self._draft() as path:
             project = Project(Database.create(path))
             project.database.change("INSERT INTO project VALUES (?, ?, ?)", name, now(), story)
-            project.add_log(file_name, log, options)
+            project.add_log(file_name, log)
             if labels is not None:
                 project.set_labels(project.first_log, labels)
             return self._publish(path)
@@ -71,7 +72,6 @@ class ProjectStore:
         return self.create(
             sample.log_path.name,
             read_log(sample.log_path),
-            ReadOptions(),
             title=f"{sample.title} (simulated)",
             story=sample.story,
             labels=read_labels(sample.labels_path),
@@ -88,9 +88,12 @@ class ProjectStore:
             return self._publish(path)
 
     def delete(self, project: Project) -> None:
-        file = project.database.path
-        for path in (file, file.with_name(f"{file.name}-journal")):
-            path.unlink(missing_ok=True)
+        try:
+            for path in (project.path, project.path.with_name(f"{project.path.name}-journal")):
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise NsadError(f"The project cannot be deleted: {error.strerror}.") from error
+        forget(project.path)
 
     def _unused_name(self, wanted: str) -> str:
         taken = {project.name for project in self.survey()[0]}
@@ -108,6 +111,7 @@ class ProjectStore:
         except OSError as error:
             raise NsadError(f"The project cannot be saved: {error.strerror}.") from error
         finally:
+            forget(path)
             with suppress(OSError):
                 path.unlink()
 
@@ -124,15 +128,12 @@ class ProjectStore:
 
 def _read_records(project: Project) -> None:
     """Meets a fault now, and not halfway down some page."""
-    try:
-        _ = project.name, project.opened, project.first_log, project.approvals(), project.runs()
-    except NsadError:
-        raise
-    except (ValueError, TypeError, LookupError) as error:
-        raise damaged("a record cannot be read") from error
+    with reading_records():
+        _ = project.name, project.opened, project.first_log, project.runs()
+        _ = project.decisions.register(), project.decisions.withdrawn()
 
 
 def _read_blobs(project: Project) -> None:
-    """Logs and findings are cached by digest, so a file may name only those that it holds."""
+    """A file must hold every value that it names, undamaged."""
     for (digest,) in project.database.query(DIGESTS_IN_USE):
         Blob(digest, project.database).read()

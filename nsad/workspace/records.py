@@ -2,10 +2,10 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from datetime import datetime
-from functools import lru_cache
+from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,11 +13,22 @@ import pandas as pd
 from nsad.declare.decl import parse_rule
 from nsad.declare.rule import Rule
 from nsad.detection.settings import LossWeights, Settings
+from nsad.feedback.decisions import (
+    KINDS,
+    Allowance,
+    Decision,
+    Register,
+    Requirement,
+    SignOff,
+    Tick,
+    subject_of,
+)
 from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.storage.log_file import restore_log
-from nsad.workspace.database import Blob
+from nsad.workspace.caching import per_project
+from nsad.workspace.database import Blob, Database
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,10 @@ class LogEntry:
     labels_blob: Blob | None
 
     @property
+    def path(self) -> Path:
+        return self.log_blob.path
+
+    @property
     def log(self) -> EventLog:
         return _log(self.log_blob)
 
@@ -40,19 +55,32 @@ class LogEntry:
 
 @dataclass(frozen=True)
 class Recipe:
-    """What a model is trained with. Without approvals it is the pretrained model."""
+    """What a model is trained with. Without decisions or verdicts it is the pretrained model."""
 
     settings: Settings = field(default_factory=Settings)
-    approvals: tuple[Approval, ...] = ()
+    register: Register = Register()
+    verdicts: str = ""  # the `digest` of those in force on the first log
     weights: LossWeights = field(default_factory=LossWeights)
 
     @property
+    def fine_tunes(self) -> bool:
+        return bool(self.register or self.verdicts)
+
+    @property
+    def approvals(self) -> tuple[Approval, ...]:
+        return tuple(map(approval_of, self.register.ticks))
+
+    @property
     def rules(self) -> list[Rule]:
-        return [approval.rule for approval in self.approvals]
+        return [tick.rule for tick in self.register.ticks]
 
     def trains_like(self, other: "Recipe") -> bool:
-        same_rules = self.settings == other.settings and set(self.rules) == set(other.rules)
-        return same_rules and (not self.rules or self.weights == other.weights)
+        return (
+            self.settings == other.settings
+            and self.register.unsigned == other.register.unsigned
+            and self.verdicts == other.verdicts
+            and (not self.fine_tunes or self.weights == other.weights)
+        )
 
 
 @dataclass(frozen=True)
@@ -65,19 +93,60 @@ class Run:
     threshold: float | None  # None until somebody moves it
 
 
-def approval_row(approval: Approval) -> tuple[str, str, str, str | None]:
-    time = approval.time.isoformat() if approval.time else None
-    return str(approval.rule), approval.name, approval.reason, time
+def log_entries(database: Database) -> list[LogEntry]:
+    """The log that is trained on, then the later ones."""
+    return [
+        LogEntry(
+            id,
+            name,
+            datetime.fromisoformat(time),
+            ReadOptions(**json.loads(options)),
+            Blob(log, database),
+            Blob(labels, database) if labels else None,
+        )
+        for id, name, time, options, log, labels in database.query(
+            "SELECT id, name, time, options, log, labels FROM logs ORDER BY id"
+        )
+    ]
 
 
-def approval_from_row(rule: str, name: str, reason: str, time: str | None) -> Approval:
-    return Approval(parse_rule(rule), name, reason, datetime.fromisoformat(time) if time else None)
+def approval_of(tick: Tick) -> Approval:
+    return Approval(tick.rule, tick.sign_off.name, tick.sign_off.reason, tick.sign_off.time)
+
+
+def decision_row(decision: Decision) -> tuple[str | None, ...]:
+    """`kind, subject, causes, until, name, reason, time`."""
+    causes = decision.causes if isinstance(decision, Tick) else None
+    until = decision.until if isinstance(decision, Allowance) else None
+    signed = decision.sign_off
+    return (
+        KINDS[type(decision)],
+        subject_of(decision),
+        None if causes is None else json.dumps(causes),
+        until.isoformat() if until else None,
+        signed.name,
+        signed.reason,
+        signed.time.isoformat() if signed.time else None,
+    )
+
+
+def decision_from_row(row: Sequence[Any]) -> Decision:
+    kind, subject, causes, until, name, reason, time = row
+    signed = SignOff(name, reason, datetime.fromisoformat(time) if time else None)
+    if kind == KINDS[Allowance]:
+        return Allowance(subject, date.fromisoformat(until) if until else None, signed)
+    if kind == KINDS[Requirement]:
+        return Requirement(parse_rule(subject), signed)
+    if kind == KINDS[Tick]:
+        return Tick(parse_rule(subject), tuple(json.loads(causes)) if causes else None, signed)
+    raise ValueError(kind)
 
 
 def dump_details(recipe: Recipe, satisfiability: Mapping[str, float]) -> str:
     details = {
         "settings": asdict(recipe.settings),
-        "approvals": [approval_row(approval) for approval in recipe.approvals],
+        "register": [decision_row(decision) for decision in recipe.register.decisions],
+        "verdicts": recipe.verdicts,
         "weights": asdict(recipe.weights),
         "satisfiability": dict(satisfiability),
     }
@@ -86,17 +155,24 @@ def dump_details(recipe: Recipe, satisfiability: Mapping[str, float]) -> str:
 
 def restore_details(text: str) -> tuple[Recipe, dict[str, float]]:
     details: dict[str, Any] = json.loads(text)
-    settings = details["settings"] | {"attributes": tuple(details["settings"]["attributes"])}
-    approvals = tuple(approval_from_row(*row) for row in details["approvals"])
-    recipe = Recipe(Settings(**settings), approvals, LossWeights(**details["weights"]))
+    settings: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in details["settings"].items()
+    }
+    recipe = Recipe(
+        Settings(**settings),
+        Register(tuple(map(decision_from_row, details["register"]))),
+        details["verdicts"],
+        LossWeights(**details["weights"]),
+    )
     return recipe, details["satisfiability"]
 
 
-@lru_cache(maxsize=16)
+@per_project(8)
 def _log(blob: Blob) -> EventLog:
     return restore_log(blob.read())
 
 
-@lru_cache(maxsize=16)
+@per_project(8)
 def _labels(blob: Blob) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(blob.read()))

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.rule import Rule
-from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
-from nsad.workspace.database import FORMAT_VERSION
+from nsad.storage.project_format import FORMAT_VERSION
 from nsad.workspace.project_store import EXPORT_SUFFIX, ProjectStore
 from nsad.workspace.records import Recipe
 from nsad.workspace.training import score, train
@@ -37,14 +36,14 @@ def make_project(store):
     log = log_of(TRACES)
     anomalous = [trace not in (NORMAL, RUSH) for trace in TRACES.values()]
     labels = pd.DataFrame({"case": list(TRACES), "anomalous": anomalous})
-    project = store.create("orders.csv", log, ReadOptions(), title="Orders", labels=labels)
+    project = store.create("orders.csv", log, title="Orders", labels=labels)
     project.tick([RULE], "Rush orders are approved afterwards")
     project.sign(RULE, "Process owner")
-    train(project, Recipe(approvals=tuple(project.approvals().values())), ignore_progress)
+    train(project, Recipe(register=project.decisions.register()), ignore_progress)
     unapproved = np.flatnonzero(log.case_ids == "unapproved")
     VerdictStore(project.database).record(log, unapproved, "anomaly", "Nobody approved it")
     later = {case: TRACES[case] for case in ("normal-0", "unapproved")}
-    project.add_log("later.csv", log_of(later), ReadOptions())
+    project.add_log("later.csv", log_of(later))
     score(project, project.latest_run(), project.logs()[1], ignore_progress)
     return project
 

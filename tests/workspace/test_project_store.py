@@ -1,26 +1,29 @@
+import gc
 import hashlib
 import os
 import sqlite3
 import subprocess
 import sys
+import weakref
 from contextlib import closing
 
 import pytest
 
+from nsad.detection.settings import Settings
 from nsad.errors import NsadError
-from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
 from nsad.workspace import database
 from nsad.workspace.outcome import outcome_of, scored_outcome
 from nsad.workspace.project_store import ProjectStore
+from nsad.workspace.records import Recipe
 from nsad.workspace.training import score
 from nsad.workspace.verdicts import VerdictStore
 from tests.workspace.make_fixture import FIXTURES, NORMAL, RULE, TRACES, log_of
 
 
-@pytest.mark.parametrize("version", range(1, database.FORMAT_VERSION + 1))
-def test_every_format_version_still_opens_and_scores(store, version):
-    project = store.import_project((FIXTURES / f"project-v{version}.nsadproject").read_bytes())
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.iterdir()), ids=lambda path: path.stem)
+def test_every_format_version_still_opens_and_scores(store, fixture):
+    project = store.import_project(fixture.read_bytes())
     first, later = project.logs()
     assert (project.name, first.name, later.name) == ("Orders", "orders.csv", "later.csv")
     assert {case: first.log.trace(at) for at, case in enumerate(first.log.case_ids)} == TRACES
@@ -48,9 +51,13 @@ def altered(exported, sql):
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
-        ("PRAGMA user_version = 2", "newer nsad"),
+        ("PRAGMA user_version = 99", "newer nsad"),
         ("PRAGMA application_id = 7", "not an nsad project"),
         ("CREATE VIEW extra AS SELECT 1", "tables are not nsad's"),
+        ("CREATE TABLE extra (a)", "tables are not nsad's"),
+        ("ALTER TABLE logs ADD COLUMN extra", "tables are not nsad's"),
+        ("CREATE TRIGGER t AFTER UPDATE ON project BEGIN SELECT 1; END", "tables are not nsad's"),
+        ("PRAGMA user_version = 1", "tables are not nsad's"),
         ("UPDATE blobs SET data = x'00'", "checksum"),
         ("DELETE FROM blobs", "checksum"),
         ("UPDATE runs SET details = '{}'", "cannot be read"),
@@ -83,7 +90,7 @@ def test_a_damaged_project_is_named_and_does_not_hide_the_others(store, project,
 
 def test_a_link_opens_nothing_outside_the_shelf(store, project):
     neighbour = ProjectStore(store.folder.with_name("neighbour"))
-    neighbour.create("own.csv", log_of({"1": NORMAL}), ReadOptions())
+    neighbour.create("own.csv", log_of({"1": NORMAL}))
     for id in (project.id, f"../projects/{project.id}", str(store.folder / project.id), "*"):
         with pytest.raises(NsadError, match="not among yours"):
             neighbour.open(id)
@@ -101,7 +108,7 @@ def test_a_draft_that_a_kill_left_behind_goes_but_one_in_use_stays(store, projec
     abandoned.touch()
     in_use.touch()
     os.utime(abandoned, (0, 0))
-    store.create("own.csv", log_of({"1": NORMAL}), ReadOptions())
+    store.create("own.csv", log_of({"1": NORMAL}))
     assert list(store.folder.glob("*.draft")) == [in_use]
 
 
@@ -115,7 +122,7 @@ def test_a_removed_log_is_not_in_the_export(project):
 
 def test_a_value_may_span_several_rows(project, monkeypatch):
     monkeypatch.setattr(database, "_PART_BYTES", 100)
-    project.add_log("parts.csv", log_of({"in parts": NORMAL}), ReadOptions())
+    project.add_log("parts.csv", log_of({"in parts": NORMAL}))
     assert project.logs()[-1].log.trace(0) == NORMAL
 
 
@@ -127,7 +134,7 @@ import sys, time
 from pathlib import Path
 from nsad.workspace.database import Database, store_blob
 with Database(Path(sys.argv[1])).transaction(write=True) as connection:
-    connection.execute("DELETE FROM approvals")
+    connection.execute("DELETE FROM decisions")
     store_blob(connection, bytes(20_000_000))
     print(flush=True)
     time.sleep(600)
@@ -138,3 +145,22 @@ with Database(Path(sys.argv[1])).transaction(write=True) as connection:
     assert path.read_bytes() != saved  # the write had reached the file
     assert list(store.open(project.id).approvals()) == [RULE]
     assert path.read_bytes() == saved
+
+
+def test_a_deleted_project_leaves_nothing_in_memory_and_can_be_imported_again(store, exported):
+    project = store.import_project(exported)
+    log = weakref.ref(project.first_log.log)
+    project.verdicts.in_force(log())
+    store.delete(project)
+    gc.collect()
+    assert log() is None
+    again = store.import_project(exported)
+    assert scored_outcome(again, again.latest_run()).entry.labels["anomalous"].sum() == 3
+
+
+def test_a_moved_threshold_does_not_return_after_other_settings(project):
+    tuned = project.latest_run()
+    project.move_threshold(tuned, 1e6)
+    for recipe in (Recipe(Settings("paper")), tuned.recipe):
+        project.add_run(recipe, {}, b"model", b"findings")
+    assert project.latest_run().threshold is None

@@ -19,7 +19,7 @@ def test_undo_brings_back_the_verdicts_that_a_group_verdict_overruled(project):
     verdict_store.record(log, np.array([0]), "legitimate")
     verdict_store.record(log, np.array([0, 1]), "unsure")
     assert judgements(verdict_store, log) == {"a": "unsure", "b": "unsure"}
-    verdict_store.undo(verdict_store.last())
+    verdict_store.undo(verdict_store.in_force(log).undoable())
     assert judgements(verdict_store, log) == {"a": "legitimate"}
     verdict_store.record(log, np.array([2]), "anomaly")
     assert judgements(verdict_store, log) == {"a": "legitimate", "c": "anomaly"}

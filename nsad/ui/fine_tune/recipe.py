@@ -66,4 +66,4 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
             **kept("logic"),
         )
     settings = Settings(method=method, attributes=tuple(sorted(attributes)), seed=seed)
-    return Recipe(settings, tuple(project.approvals().values()), LossWeights(fit, logic))
+    return Recipe(settings, project.decisions.register(), weights=LossWeights(fit, logic))

@@ -17,13 +17,13 @@ from nsad.ui.shared import text
 from nsad.ui.shared.actions import action, bound
 from nsad.ui.shared.paging import page_count, paged
 from nsad.workspace.outcome import Outcome
-from nsad.workspace.verdicts import NO_VERDICT, Verdicts, VerdictStore
+from nsad.workspace.verdicts import NO_VERDICT, LogVerdicts, VerdictStore
 
 _ROWS_A_PAGE = 8
 _MOST_CAUSES = 500
 
 
-def filters(state: ReviewState, outcome: Outcome, verdicts: Verdicts) -> Integers:
+def filters(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> Integers:
     """The cases that pass, ranked. The first is opened if none is open."""
 
     def setting(name: str) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def filters(state: ReviewState, outcome: Outcome, verdicts: Verdicts) -> Integer
 
 
 def heading(
-    verdict_store: VerdictStore, outcome: Outcome, queue: Integers, verdicts: Verdicts
+    verdict_store: VerdictStore, outcome: Outcome, queue: Integers, verdicts: LogVerdicts
 ) -> None:
     """The count, one verdict for the whole queue, and undo."""
 
@@ -78,16 +78,18 @@ def heading(
             with st.container(horizontal=True):
                 for judgement in JUDGEMENTS:
                     st.button(f"All {judgement}", on_click=action(record, judgement))
-        last = verdict_store.last()
+        last = verdicts.undoable()
         st.button(
             "Undo",
             on_click=action(verdict_store.undo, last),
             disabled=last is None,
-            help=f"Takes back “{last.judgement}” for {text.count(last.cases)}." if last else None,
+            help=f"Takes back “{last.verdict.judgement}” for {text.count(last.size)}."
+            if last
+            else None,
         )
 
 
-def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: Verdicts) -> None:
+def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVerdicts) -> None:
     if not len(queue):
         why = "No case passes these filters" if outcome.flagged.any() else "No case is flagged"
         text.notice(f"{why}. Under Show, “All cases” has the others.")
@@ -107,7 +109,7 @@ def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: Verdic
         st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
 
 
-def causes(state: ReviewState, outcome: Outcome, verdicts: Verdicts) -> None:
+def causes(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> None:
     counts = count_causes(outcome.findings).head(_MOST_CAUSES)
     st.caption("Flags that have the same cause. Open a group to judge its cases together.")
     with paged(list(counts.items()), "causes-page") as page, st.container(gap=None):
