@@ -1,7 +1,7 @@
 import streamlit as st
 
 from nsad.ui.shared import steps, text
-from nsad.ui.shared.actions import action, bound
+from nsad.ui.shared.actions import action, bound, download_button
 from nsad.ui.shared.progress import TRAINER
 from nsad.ui.shared.shell import Visit, page
 from nsad.workspace.project import Project
@@ -37,13 +37,12 @@ def project_card(visit: Visit, project: Project) -> None:
             steps.LOAD.go()
         with st.popover("Rename", key=f"rename-{project.id}"):
             st.text_input("New name", **bound(f"name-{project.id}", project.name, project.rename))
-        st.download_button(
+        download_button(
             "Export",
             project.database.export,
             text.file_name(project.name, EXPORT_SUFFIX),
             key=f"export-{project.id}",
             help="One file with everything, the log included.",
-            on_click="ignore",
         )
         delete_button(visit, project)
 

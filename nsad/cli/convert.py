@@ -1,19 +1,11 @@
 """`nsad convert`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from nsad.cli.console import read_and_report, say
-from nsad.cli.options import (
-    Reading,
-    reads_log,
-    writes,
-)
-
-if TYPE_CHECKING:
-    pass
+from nsad.cli.options import Reading, reads_log, writes
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Starts the web app."""
 
 import os
+import signal
 import socket
 from pathlib import Path
 
@@ -29,7 +30,11 @@ def launch(host: str = "127.0.0.1", port: int = 8501, workspace: Path | None = N
         "logger.hideWelcomeMessage": True,
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
-    cli.main(["run", str(BUNDLE / "app.py"), *flags])
+    try:
+        cli.main(["run", str(BUNDLE / "app.py"), *flags])
+    finally:
+        # A running job stops at its next step. A second Ctrl+C does not wait for that.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _name_to_type(host: str) -> str:

@@ -4,6 +4,7 @@ import os
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from nsad.workspace.access import Gate, new_passcode
 WORKSPACE_VARIABLE = "NSAD_WORKSPACE"
 PASSCODE_VARIABLE = "NSAD_PASSCODE"
 
-_KEEPING = threading.Lock()  # two first visitors must not make a secret each
+_OPENING = threading.Lock()  # two first visitors must not make a secret each
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ class Home:
         """None is the person at this computer, whose projects no visitor sees."""
         return self.path / "projects" if visitor is None else self.path / "visitors" / visitor
 
-    @cache  # noqa: B019 - one gate for the life of the server, as it counts wrong guesses
     def gate(self) -> Gate:
+        with _OPENING:
+            return self._gate()
+
+    @cache  # noqa: B019 - one gate for the life of the server, as it counts wrong guesses
+    def _gate(self) -> Gate:
         passcode = self.chosen_passcode or self._kept("passcode.txt", new_passcode)
         print(f"Visitors need this passcode: {passcode}", flush=True)
         return Gate(passcode, self._kept("key.txt", secrets.token_hex))
@@ -44,8 +49,11 @@ class Home:
     def _kept(self, name: str, make: Callable[[], str]) -> str:
         """A secret that outlives a restart, so that a room stays signed in."""
         file = self.path / name
-        with _KEEPING:
+        with suppress(OSError):
+            if secret := file.read_text(encoding="utf-8-sig").strip():
+                return secret
+        secret = make()
+        with suppress(OSError):  # on a full or read-only disk it serves until the app stops
             file.touch(mode=0o600)
-            if not (secret := file.read_text(encoding="utf-8-sig").strip()):
-                file.write_text(secret := make())
+            file.write_text(secret)
         return secret

@@ -40,12 +40,13 @@ class Job:
         except NsadError as error:
             self.error, self.state = str(error), "failed"
         except Exception as error:  # the worker must outlive any one job
-            logging.getLogger(__name__).exception("%s failed", self.title)
+            if not _is_exiting():  # by then, libraries refuse to load or to start threads
+                logging.getLogger(__name__).exception("%s failed", self.title)
             self.error = f"An internal error ({type(error).__name__}); the terminal has details."
             self.state = "failed"
 
     def _report(self, progress: Progress) -> None:
-        if self._cancelled:
+        if self._cancelled or _is_exiting():
             raise _Cancelled
         self.history.append(progress)
 
@@ -65,7 +66,8 @@ class JobQueue:
             self._waiting.append(job)
             if not self._working:
                 self._working = True
-                threading.Thread(target=self._work, name="nsad-jobs", daemon=True).start()
+                # Python ends a daemon thread by force, which inside torch aborts the process.
+                threading.Thread(target=self._work, name="nsad-jobs", daemon=False).start()
 
     def cancel(self, job: Job) -> None:
         """A waiting job leaves at once; a running one stops when it next reports progress."""
@@ -94,7 +96,7 @@ class JobQueue:
 
     def _take(self) -> Job | None:
         with self._lock:
-            if not self._waiting:
+            if not self._waiting or _is_exiting():
                 self._working = False
                 return None
             job = self._in_order()[0]
@@ -102,3 +104,7 @@ class JobQueue:
             self._last_turn[job.owner] = next(self._turns)
             job.state = "running"
             return job
+
+
+def _is_exiting() -> bool:
+    return not threading.main_thread().is_alive()

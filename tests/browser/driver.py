@@ -39,35 +39,23 @@ def launch_chromium(playwright):
     return path and playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
-class Server:
-    """`nsad app` on a free loopback port."""
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
-    def __init__(self, workspace, passcode="", program=("-m", "nsad")):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.workspace, self.passcode, self.program = Path(workspace), passcode, program
+
+class Listener:
+    """A program that listens on a free port, and is reached by loopback."""
+
+    def __init__(self):
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-
-    def command(self):
-        options = ["--port", str(self.port), "--workspace", self.workspace]
-        return [sys.executable, *self.program, "app", *options]
 
     def __enter__(self):
         return self.start()
 
     def start(self):
-        self.process = subprocess.Popen(
-            self.command(),
-            env=os.environ
-            | {
-                "NSAD_WORKSPACE": str(self.workspace),
-                "NSAD_PASSCODE": self.passcode,
-                "STREAMLIT_SERVER_HEADLESS": "true",
-                "STREAMLIT_LOGGER_LEVEL": "warning",
-            },
-            cwd=self.workspace.parent,
-            stdout=subprocess.DEVNULL,
-        )
+        self.process = self.spawn()
         try:
             wait_until(self._is_listening)
         except AssertionError:
@@ -76,7 +64,7 @@ class Server:
         return self
 
     def _is_listening(self):
-        assert self.process.poll() is None, "The app did not start."
+        assert self.process.poll() is None, "It did not start."
         with socket.socket() as client:
             return client.connect_ex(("127.0.0.1", self.port)) == 0
 
@@ -86,6 +74,38 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+class Server(Listener):
+    """`nsad app`."""
+
+    def __init__(self, workspace, passcode="", program=("-m", "nsad"), host="127.0.0.1"):
+        super().__init__()
+        self.workspace, self.passcode = Path(workspace), passcode
+        self.program, self.host = program, host
+        self.terminal = self.workspace.with_name(f"terminal-{self.port}.txt")
+
+    def command(self):
+        options = ["--host", self.host, "--port", str(self.port), "--workspace", self.workspace]
+        return [sys.executable, *self.program, "app", *options]
+
+    def spawn(self):
+        with self.terminal.open("w") as terminal:
+            return subprocess.Popen(
+                self.command(),
+                env=os.environ
+                | {
+                    "NSAD_WORKSPACE": str(self.workspace),
+                    "NSAD_PASSCODE": self.passcode,
+                    "STREAMLIT_SERVER_HEADLESS": "true",
+                    "STREAMLIT_LOGGER_LEVEL": "warning",
+                },
+                cwd=self.workspace.parent,
+                stdout=terminal,
+            )
+
+    def printed_passcode(self):
+        return re.search(r"passcode: (\S+)", self.terminal.read_text())[1]
 
 
 class User:
@@ -111,6 +131,19 @@ class User:
     def visit(self, path=""):
         self.page.goto(f"{self.url}/{path}")
 
+    def new_tab(self):
+        """Goes on in a new tab, and returns the one that was in use."""
+        previous, self.page = self.page, self.context.new_page()
+        return previous
+
+    def sit_through_restart(self):
+        """Restarts the server under the open page."""
+        app = self.page.get_by_test_id("stApp")
+        self.server.kill()
+        expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+        self.server.start()
+        expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
+
     def enter(self, path=""):
         self.visit(path)
         if self.server.passcode:
@@ -121,6 +154,14 @@ class User:
     def give_passcode(self, passcode):
         self.page.get_by_role("textbox", name="Passcode").fill(passcode)
         self.click("Enter")
+
+    def guess_until_held_up(self, seconds):
+        def is_held_up():
+            self.give_passcode("typo")
+            wait = re.search(r"Try again in (\d+) s", self.page.get_by_role("alert").inner_text())
+            return wait and int(wait[1]) >= seconds
+
+        wait_until(is_held_up)
 
     def settle(self):
         """Waits until the page has stopped changing for a moment."""

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import Server, wait_until
 
+ORDERS = b"case,activity\n1,Open\n1,Close\n"
+
 
 def test_work_survives_a_reload_a_second_tab_and_a_kill_in_mid_write(new_user, tmp_path):
     with Server(tmp_path / "workspace") as server:
@@ -19,7 +21,7 @@ def test_work_survives_a_reload_a_second_tab_and_a_kill_in_mid_write(new_user, t
         user.page.reload()
         expect(user.card("Emergency order").get_by_role("checkbox")).to_be_checked()
 
-        first_tab, user.page = user.page, user.context.new_page()
+        first_tab = user.new_tab()
         user.enter("Rules")
         user.tick(user.card("Return goods"))
         user.sees("2 rules ticked")
@@ -65,3 +67,16 @@ def test_projects_are_renamed_exported_deleted_and_imported(analyst):
     expect(user.page.get_by_test_id("stSidebar")).to_contain_text("Q1 audit")
     user.go("Results")
     assert user.number("Flagged now") == flagged
+
+
+def test_a_project_can_be_renamed_again_and_again(user):
+    user.load_file("Orders.csv", ORDERS)
+    user.go("Projects")
+    for name in ("First", "Second", "Third"):
+        user.click("Rename")
+        user.type("New name", name)
+        user.page.keyboard.press("Escape")
+        expect(user.page.get_by_role("textbox", name="New name")).to_have_count(0)
+        user.settle()
+        expect(user.page.get_by_test_id("stSidebar")).to_contain_text(name)
+        assert "needs a name" not in user.page.locator("body").inner_text()

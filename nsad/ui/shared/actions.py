@@ -1,5 +1,6 @@
-"""Widgets that change what is stored."""
+"""Widgets that do something, and say so if it cannot be done."""
 
+import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -7,9 +8,15 @@ import streamlit as st
 
 from nsad.errors import NsadError
 from nsad.log.read.source import Upload
-from nsad.ui.shared import text
+from nsad.ui.shared import scripts, text
 
 _REFUSAL = "refusal"
+_CLICK_WHEN_DRAWN = """
+const looking = setInterval(() => {
+    const button = document.querySelector(`.st-key-unseen-${key} button:enabled`);
+    if (button) clearInterval(looking), button.click();
+}, 50);
+"""
 
 
 def action(change: Callable[..., object], *arguments: object) -> Callable[[], None]:
@@ -42,6 +49,25 @@ def on_upload(key: str, use: Callable[[Upload], object]) -> dict[str, Any]:
             use(Upload(file.name, file.getvalue()))
 
     return {"key": key, "on_change": action(arrived)}
+
+
+def download_button(label: str, make: Callable[[], bytes], file_name: str, **look: Any) -> None:
+    """Makes its file only when clicked.
+
+    Streamlit's own button can do that too, but it hides why a file could not be made, and stops
+    working when the session is lost to a restart or a laptop's sleep.
+    """
+
+    def send() -> None:
+        with st.spinner("Making the file…"):
+            data = make()
+        with scripts.unseen(key := secrets.token_hex(8)):
+            st.download_button("Save", data, file_name, key=key, on_click="ignore")
+            scripts.run(_CLICK_WHEN_DRAWN, key=key)
+
+    with st.container(width="content"):
+        if st.button(label, **look):
+            action(send)()
 
 
 def show_refusal() -> None:

@@ -1,17 +1,23 @@
 """The access check that every page starts with."""
 
-import json
-
 import streamlit as st
 
 from nsad.errors import NsadError
-from nsad.ui.shared import text
-from nsad.workspace.access import Gate, is_private_visit
+from nsad.ui.shared import scripts, text
+from nsad.workspace.access import Gate, is_private_visit, secret_of
 from nsad.workspace.home import Home
 from nsad.workspace.project_store import ProjectStore
 
 _TICKET = "nsad_ticket"
 _TICKET_SECONDS = 180 * 24 * 3600
+# A reload forgets the session, and Streamlit cannot set cookies. It also knows them only as `seen`
+# when this tab connected: if another tab has named the browser since, that name must hold.
+_KEEP_TICKET = """
+const held = document.cookie.match(`(?:^|; )${name}=([^;]*)`)?.[1] ?? "";
+if (held && held !== seen && !held.startsWith(ticket.split(".")[0])) location.reload();
+else if (!held.startsWith(ticket))
+    document.cookie = `${name}=${ticket}; path=/; max-age=${seconds}; samesite=lax`;
+"""
 
 
 def visitors_store() -> ProjectStore:
@@ -21,15 +27,18 @@ def visitors_store() -> ProjectStore:
     if private and not home.chosen_passcode:
         return ProjectStore(home.folder_of(None))
     cookie = st.context.cookies.get(_TICKET, "")
-    ticket = st.session_state.get(_TICKET, cookie)
+    # A browser gets its secret before the passcode is asked, so that all its tabs are one visitor.
+    secret = secret_of(cookie)
+    ticket = st.session_state.setdefault(_TICKET, cookie if cookie.startswith(secret) else secret)
+    if ticket != cookie:
+        with scripts.unseen(_TICKET):
+            scripts.run(
+                _KEEP_TICKET, ticket=ticket, seen=cookie, name=_TICKET, seconds=_TICKET_SECONDS
+            )
     visitor = home.gate().visitor(ticket)
     if visitor is None:
         _ask_for_passcode(home.gate(), ticket)
         st.stop()
-    if ticket != cookie:  # a reload forgets the session, and Streamlit cannot set cookies
-        value = json.dumps(f"{_TICKET}={ticket}; path=/; max-age={_TICKET_SECONDS}; samesite=lax")
-        with st.container(key="unseen"):
-            st.html(f"<script>document.cookie = {value}</script>", unsafe_allow_javascript=True)
     return ProjectStore(home.folder_of(visitor))
 
 
