@@ -1,7 +1,6 @@
 """`nsad mine` and `nsad check`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,9 +13,6 @@ from nsad.cli.options import (
     reads_log,
     writes,
 )
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()
@@ -46,16 +42,19 @@ def mine(source: str, reading: Reading, out: Path, **filters: float | None) -> N
 def check(source: str, reading: Reading, decl: Path, out: Path) -> None:
     """Say which cases fulfil, violate or never activate each rule."""
     from nsad.cli import outputs
+    from nsad.declare import checking
     from nsad.declare.decl import read_decl
     from nsad.log.read.options import quoted
-    from nsad.log.write.writer import write_table
+    from nsad.log.write.writer import write_batches
 
     outputs.check(out, outputs.TABLES, source, decl)
     rules = read_decl(decl)
     log = read_and_report(source, reading)
     if unknown := {name for rule in rules for name in rule.activities} - set(log.activities):
         say(f"The rules name activities that never happen in this log: {quoted(sorted(unknown))}.")
-    verdicts = nsad.check(log, rules)
-    write_table(verdicts, out)
-    violating = verdicts.loc[verdicts["verdict"] == "violated", "case"].nunique()
+    verdicts = checking.check(log, rules)
+    write_batches(verdicts.to_frames(), out)
+    violating = verdicts.violated.any(axis=0).sum()
     say(f"Cases that violate a rule: {violating:,} of {len(log):,}. Wrote {out}.")
+    if pending := verdicts.pending.any(axis=0).sum():
+        say(f"Cases with a deadline that had not passed when the export ended: {pending:,}.")

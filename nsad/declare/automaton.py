@@ -1,6 +1,6 @@
 """The smallest automaton that accepts the traces on which a formula holds."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TypeVar
@@ -9,7 +9,7 @@ import numpy as np
 
 from nsad.declare import formula as ltl
 from nsad.declare.formula import OTHER, SYMBOLS, A, B, Formula
-from nsad.log.eventlog import Integers, Mask
+from nsad.log.eventlog import Integers, Mask, Traces
 
 State = TypeVar("State", bound=Hashable)
 
@@ -30,11 +30,18 @@ class Automaton:
         stuck = (self.transitions == np.arange(len(self))[:, None]).all(axis=1)
         return stuck & ~self.accepting
 
-    def accepts(self, symbols: Iterable[int]) -> bool:
-        state = 0
+    @cached_property
+    def doomed_state(self) -> int:
+        """-1 if there is none."""
+        return int(self.doomed.argmax()) if self.doomed.any() else -1
+
+    def after(self, symbols: Iterable[int], state: int = 0) -> int:
         for symbol in symbols:
             state = self.transitions[state, symbol]
-        return bool(self.accepting[state])
+        return state
+
+    def accepts(self, symbols: Iterable[int]) -> bool:
+        return bool(self.accepting[self.after(symbols)])
 
     def swapped(self) -> "Automaton":
         """The same with the two activities exchanged."""
@@ -77,11 +84,42 @@ def product(automata: Sequence[Automaton]) -> tuple[Integers, Mask]:
     """Many automata run as one: its transitions, and by [state, automaton] which accept."""
 
     def advance(states: tuple[int, ...], symbol: int) -> tuple[int, ...]:
-        return tuple(a.transitions[s, symbol] for a, s in zip(automata, states, strict=True))
+        return tuple(a.after([symbol], s) for a, s in zip(automata, states, strict=True))
 
     states, transitions = _explore((0,) * len(automata), advance)
     columns = zip(automata, np.array(states).T, strict=True)
     return transitions, np.stack([a.accepting[column] for a, column in columns], axis=1)
+
+
+def run(table: Integers, states: Integers, steps: Iterable[Integers]) -> Iterator[Integers]:
+    """Moves `states` in place by a table of [symbol, state], and yields those that moved.
+
+    Each step holds the next symbols of the walks that are still going, which come first.
+    """
+    flat = np.ascontiguousarray(table, dtype=states.dtype).ravel()
+    for symbols in steps:
+        current = states[: len(symbols)]
+        yield flat.take(current + symbols * table.shape[1], out=current, mode="clip")
+
+
+def walk(
+    words: Traces, table: Integers, starts: Integers, doomed: int
+) -> tuple[Integers, Integers]:
+    """By [start, word]: the final state, and how many symbols are read before it is doomed."""
+    order, still_going = longest_first(words.lengths)
+    firsts = words.offsets[order]
+    states = np.tile(starts.astype(np.int32), (len(words), 1))
+    survived = np.zeros_like(states)
+    steps = (words.values[firsts[:count] + step, None] for step, count in enumerate(still_going))
+    for current in run(table, states, steps):
+        survived[: len(current)] += current != doomed
+    restore = np.argsort(order)
+    return states[restore].T, survived[restore].T
+
+
+def longest_first(lengths: Integers) -> tuple[Integers, Integers]:
+    """An order in which the walks still going are a prefix, and its size at each step."""
+    return np.argsort(-lengths, kind="stable"), len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
 
 
 @dataclass(frozen=True)

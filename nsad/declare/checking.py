@@ -1,30 +1,36 @@
 """Which cases fulfil, violate or never activate which rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from nsad.declare.automaton import walk
 from nsad.declare.formula import OTHER
+from nsad.declare.offences import judge
 from nsad.declare.rule import Rule
+from nsad.declare.values import Values
 from nsad.errors import NsadError
-from nsad.log.eventlog import CASE, EventLog, Integers, Mask, Traces
+from nsad.log.eventlog import CASE, EventLog, Integers, Mask
 
 RARE_SHARE = 0.05
-MAX_VERDICTS = 200_000_000  # 1.2 GB
-RULES_AT_ONCE, STATES_AT_ONCE = 256, 2**22
+MAX_VERDICTS = 200_000_000  # 1.4 GB
+RULES_AT_ONCE, CELLS_AT_ONCE, ROWS_AT_ONCE = 256, 2**22, 2**19
+
+_VERDICTS = pd.Index(["vacuous", "fulfilled", "violated", "pending"])
 
 
 @dataclass(frozen=True, eq=False)
 class Conformance:
-    """Each array is indexed [rule, case]. A case that neither fulfils nor violates is vacuous."""
+    """Each array is indexed [rule, case]. A case that is in no mask is vacuous."""
 
     log: EventLog
     rules: tuple[Rule, ...]
     fulfilled: Mask
     violated: Mask
+    pending: Mask  # nothing is broken, but a deadline was still running when the export ended
     # The one-based event that breaks the rule: length + 1 if only the end does, 0 if nothing does.
     positions: Integers
 
@@ -46,43 +52,88 @@ class Conformance:
                 row &= _singled_out(self.log, rule, row)
         return covered
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, cases: slice = slice(None)) -> pd.DataFrame:
         """One row for each case and rule: `case, rule, verdict`."""
-        cases, rules = np.indices((len(self.log), len(self.rules)), dtype=np.int32)
-        verdicts = self.fulfilled.astype(np.int8) + 2 * self.violated.astype(np.int8)
+        ids = self.log.case_ids[cases]
+        rows, rules = np.indices((len(ids), len(self.rules)), dtype=np.int32)
+        masks = (self.fulfilled, self.violated, self.pending)
+        verdicts = sum(np.int8(code) * mask[:, cases] for code, mask in enumerate(masks, start=1))
         return pd.DataFrame(
             {
-                CASE: self.log.case_ids.take(cases.ravel()),
-                "rule": pd.Index(map(str, self.rules), dtype=str).take(rules.ravel()),
-                "verdict": pd.Index(["vacuous", "fulfilled", "violated"]).take(verdicts.T.ravel()),
+                CASE: ids.take(rows.ravel()),
+                "rule": self._names.take(rules.ravel()),
+                "verdict": _VERDICTS.take(np.transpose(verdicts).ravel()),
             }
         )
 
+    def to_frames(self) -> Iterator[pd.DataFrame]:
+        """The same rows, a few cases at a time."""
+        size = max(1, ROWS_AT_ONCE // max(1, len(self.rules)))
+        for start in range(0, len(self.log), size):
+            yield self.to_frame(slice(start, start + size))
 
-def check(log: EventLog, rules: Sequence[Rule]) -> Conformance:
-    """Judge every case by every rule. An activity that the log lacks simply never happens."""
+    @cached_property
+    def _names(self) -> pd.Index:
+        return pd.Index(map(str, self.rules), dtype=str)
+
+
+def check(log: EventLog, rules: Sequence[Rule], until: pd.Timestamp | None = None) -> Conformance:
+    """Judge every case by every rule. An activity that the log lacks simply never happens.
+
+    `until` is the end of the export, by default the log's own.
+    """
     shape = (len(rules), len(log))
     if len(rules) * len(log) > MAX_VERDICTS:
         raise NsadError(
             f"{len(rules):,} rules on {len(log):,} cases make more than {MAX_VERDICTS:,} verdicts. "
             f"Keep at most {MAX_VERDICTS // len(log):,} rules."
         )
-    variants = log.traces.variants
-    holding = cache(partial(_holding, log))
-    fulfilled, violated = np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
-    positions = np.zeros(shape, dtype=np.int32)
-    size = np.clip(STATES_AT_ONCE // len(variants.traces), 1, RULES_AT_ONCE)
-    for batch in (slice(start, start + size) for start in range(0, len(rules), size)):
-        automata = _stack_automata(rules[batch], log.activities)
-        satisfied, survived = _walk(variants.traces, *automata)
+    fulfilled, violated, pending = (np.zeros(shape, dtype=bool) for _ in range(3))
+    verdicts = Conformance(
+        log, tuple(rules), fulfilled, violated, pending, np.zeros(shape, dtype=np.int32)
+    )
+    conditioned = np.array([rule.conditioned for rule in rules], dtype=bool)
+    _check_variants(verdicts, np.flatnonzero(~conditioned))
+    values = Values(log, until)
+    for row in np.flatnonzero(conditioned):
+        _check_events(verdicts, row, values)
+    return verdicts
+
+
+def _check_variants(verdicts: Conformance, rows: Integers) -> None:
+    """Fills in rules without conditions, for which all cases of a variant are alike."""
+    if not len(rows):
+        return
+    log = verdicts.log
+    variants, holding = log.traces.variants, cache(partial(_holding, log))
+    size = np.clip(CELLS_AT_ONCE // len(log), 1, RULES_AT_ONCE)
+    for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+        rules = [verdicts.rules[row] for row in batch]
+        table, starts, accepting = _stack_automata(rules, log.activities)
+        states, survived = walk(variants.traces, table, starts, doomed=0)
+        satisfied = accepting[states]
         activated = np.ones_like(satisfied)
-        for row, rule in zip(activated, rules[batch], strict=True):
+        for row, rule in zip(activated, rules, strict=True):
             if rule.triggers:
                 row &= np.any([holding(name) for name in rule.triggers], axis=0)
-        fulfilled[batch] = (satisfied & activated).take(variants.of_case, axis=1)
-        violated[batch] = (~satisfied).take(variants.of_case, axis=1)
-        positions[batch] = np.where(satisfied, 0, survived + 1).take(variants.of_case, axis=1)
-    return Conformance(log, tuple(rules), fulfilled, violated, positions)
+        positions = np.where(satisfied, 0, survived + 1)
+        verdicts.fulfilled[batch] = (satisfied & activated).take(variants.of_case, axis=1)
+        verdicts.violated[batch] = (~satisfied).take(variants.of_case, axis=1)
+        verdicts.positions[batch] = positions.take(variants.of_case, axis=1)
+
+
+def _check_events(verdicts: Conformance, row: int, values: Values) -> None:
+    rule = verdicts.rules[row]
+    activated, offences = judge(values, rule)
+    waiting = offences.ahead & rule.has_deadline
+    broken = offences.take(~waiting)
+    verdicts.violated[row, broken.cases] = True
+    verdicts.pending[row, offences.cases[waiting]] = True
+    verdicts.pending[row, broken.cases] = False
+    activated[offences.cases] = False
+    verdicts.fulfilled[row] = activated
+    verdicts.positions[row, broken.cases] = broken.positions
+    np.minimum.at(verdicts.positions[row], broken.cases, broken.positions)
 
 
 def _holding(log: EventLog, activity: str) -> Mask:
@@ -124,25 +175,3 @@ def _stack_automata(
             table[codes[name], own] = targets[:, rule.symbol(name)]
         accepting[own] = automaton.accepting
     return table, starts, accepting
-
-
-def _walk(
-    traces: Traces, table: Integers, starts: Integers, accepting: Mask
-) -> tuple[Mask, Integers]:
-    """By [rule, trace]: whether the automaton accepts, and how many events it survives."""
-    order, still_going = longest_first(traces.lengths)
-    firsts = traces.offsets[order]
-    rows = traces.values * table.shape[1]
-    states = np.tile(starts, (len(traces), 1))
-    survived = np.zeros_like(states)
-    for position, count in enumerate(still_going):
-        current = states[:count]
-        table.take(current + rows[firsts[:count] + position, None], out=current, mode="clip")
-        survived[:count] += current != 0
-    restore = np.argsort(order)
-    return accepting[states[restore].T], survived[restore].T
-
-
-def longest_first(lengths: Integers) -> tuple[Integers, Integers]:
-    """An order in which the walks still going are a prefix, and its size at each step."""
-    return np.argsort(-lengths, kind="stable"), len(lengths) - np.cumsum(np.bincount(lengths))[:-1]

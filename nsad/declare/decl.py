@@ -1,12 +1,12 @@
-"""The .decl format of Declare4Py and RuM, without data and time conditions."""
+"""The .decl format of Declare4Py and RuM."""
 
-import json
 import re
 from collections.abc import Collection, Iterable
 
 from rapidfuzz.process import extractOne
 from rapidfuzz.utils import default_process
 
+from nsad.declare.grammar import QUOTED, parse_condition, parse_time_limit, unquote
 from nsad.declare.rule import Rule, spell, tidy
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
@@ -14,15 +14,14 @@ from nsad.log.read.source import Source, name_of, read_text
 
 MAX_LINE = 10_000
 
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_PIECE = rf"(?>(?<![^\[,])\s*+{_QUOTED}|.)"  # a quoted name as a whole, or else one character
+_PIECE = rf"(?>(?<![^\[,])\s*+{QUOTED}|.)"  # a quoted name as a whole, or else one character
 _RULE = re.compile(
     rf"(?P<template>[^\[\d]++)(?P<count>\d{{0,9}})\s*+\[(?P<names>{_PIECE}*?)\]"
     r"\s*+(?P<conditions>\|.*)?"
 )
 _COUNT_INSIDE = re.compile(r"(?P<name>.*),\s*+(?P<count>-?\d{1,9})\s*+")
 _SECOND_RULE = re.compile(rf"\][\s,;]*+({'|'.join(TEMPLATES)})\d*+\[")
-_CONDITIONS = ("an activation condition", "a correlation condition", "a time condition")
+_SLOT = re.compile(rf"\|((?:{QUOTED}|[^|])*+)")
 
 
 def read_decl(source: Source) -> list[Rule]:
@@ -62,9 +61,9 @@ def parse_rule(text: str, activities: Collection[str] = ()) -> Rule:
     if match is None:
         raise NsadError(f"'{text[:80]}' is not a rule. A rule looks like Response[A, B].")
     template = _template_named(match["template"].strip())
-    _refuse_conditions(match["conditions"] or "", TEMPLATES[template].arity)
+    activation, target, time = _slots(match["conditions"] or "", TEMPLATES[template].arity)
     names = match["names"]
-    if _SECOND_RULE.search(re.sub(_QUOTED, "", names)):
+    if _SECOND_RULE.search(re.sub(QUOTED, "", names)):
         raise NsadError(f"'{text[:80]}' seems to be several rules. Put one rule on each line.")
     count = match["count"]
     if TEMPLATES[template].arity == 2:
@@ -75,14 +74,23 @@ def parse_rule(text: str, activities: Collection[str] = ()) -> Rule:
         parts, count = [counted["name"]], counted["count"]
     else:
         parts = [names]
-    return Rule(template, tuple(map(_unspell, parts)), int(count or 1))
+    return Rule(
+        template,
+        tuple(map(_unspell, parts)),
+        int(count or 1),
+        parse_condition(activation) if activation else None,
+        parse_condition(target) if target else None,
+        parse_time_limit(time) if time else None,
+    )
 
 
 def format_decl(rules: Iterable[Rule]) -> str:
     rules = list(rules)
     activities = dict.fromkeys(name for rule in rules for name in rule.activities)
     lines = [f"activity {spell(name)}" for name in activities]
-    lines += [f"{rule}{' |' * (len(rule.activities) + 1)}" for rule in rules]
+    for rule in rules:
+        empty_slots = 0 if rule.conditioned else len(rule.activities) + 1
+        lines.append(f"{rule}{' |' * empty_slots}")
     return "\n".join(lines or ["# No rules"]) + "\n"
 
 
@@ -101,15 +109,14 @@ def _template_named(name: str) -> str:
     raise NsadError(f"'{name[:80]}' is not a Declare template. {hint}")
 
 
-def _refuse_conditions(conditions: str, arity: int) -> None:
-    kinds = _CONDITIONS if arity == 2 else _CONDITIONS[::2]
-    for place, condition in enumerate(map(str.strip, conditions.split("|")[1:])):
-        if condition:
-            kind = kinds[min(place, len(kinds) - 1)]
-            raise NsadError(
-                f"'{condition[:80]}' is {kind}, and data and time conditions are not supported. "
-                "Remove it if the rule should hold without it."
-            )
+def _slots(conditions: str, arity: int) -> list[str]:
+    """The texts of the activation condition, the correlation condition and the time window."""
+    slots = [slot.strip() for slot in _SLOT.findall(conditions)] + [""] * 3
+    if arity == 1 and not slots[2]:
+        slots.insert(1, "")
+    if extra := next(filter(None, slots[3:]), None):
+        raise NsadError(f"'{extra[:80]}' stands after the time window, which comes last.")
+    return slots[:3]
 
 
 def _split(names: str, activities: Collection[str]) -> list[str]:
@@ -127,9 +134,4 @@ def _split(names: str, activities: Collection[str]) -> list[str]:
 
 def _unspell(name: str) -> str:
     name = name.strip()
-    if not re.fullmatch(_QUOTED, name):
-        return tidy(name)
-    try:
-        return json.loads(name, strict=False).encode().decode()  # refuses half a surrogate pair
-    except ValueError:
-        raise NsadError(f"In the quoted name {name[:80]}, write each backslash twice.") from None
+    return unquote(name) if re.fullmatch(QUOTED, name) else tidy(name)

@@ -9,6 +9,7 @@ from rapidfuzz.utils import default_process
 
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
+from nsad.declare.values import unreadable
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog
 
@@ -21,24 +22,36 @@ _ANY_OTHER = ""  # stands for every activity that no rule names
 
 
 def validate(log: EventLog, rules: Sequence[Rule]) -> None:
-    """Raise if rules name unknown activities, are never activated, or contradict each other."""
-    _refuse(_unknown_activities(log, rules))
+    """Raise if rules name unknown activities or columns, or contradict each other."""
+    _refuse(_unknown_activities(log, rules), "activities")
+    _refuse([problem for rule in rules if (problem := unreadable(log, rule))], "rules")
     verdicts = check(log, rules)
     # A case that fulfils a rule and violates none proves that the rule fits with the others.
     proofs = verdicts.fulfilled & ~verdicts.violated.any(axis=0)
-    search = _Search(rules)
+    # The search knows no values, and conditions can reconcile rules that would clash without them.
+    search = _Search([rule for rule in rules if not rule.conditioned])
     # Rules that bind every case go first: if they clash, no other rule can be fulfilled either.
     for rule, proof in sorted(zip(rules, proofs, strict=True), key=lambda p: bool(p[0].triggers)):
-        if not proof.any() and (others := search.contradicting(rule)):
+        demand = _at_least(rule)
+        if demand and not proof.any() and (others := search.contradicting(demand)):
             raise NsadError(
                 f"These rules contradict each other: no case can fulfil {rule} without violating "
                 f"{' or '.join(map(str, others))}. Remove one of them."
             )
 
 
-def _refuse(problems: list[str]) -> None:
+def _at_least(rule: Rule) -> Rule | None:
+    """A rule without conditions that every case fulfils which fulfils this one, if there is one."""
+    if not rule.conditioned:
+        return rule
+    # A target that meets conditions is still a target.
+    only_stricter = rule.links and rule.links[0].wanted and not rule.activation
+    return Rule(rule.template, rule.activities) if only_stricter else None
+
+
+def _refuse(problems: list[str], kind: str) -> None:
     if len(problems) > MAX_LISTED:
-        problems[MAX_LISTED:] = [f"There are {len(problems) - MAX_LISTED} more such activities."]
+        problems[MAX_LISTED:] = [f"There are {len(problems) - MAX_LISTED} more such {kind}."]
     if problems:
         raise NsadError(" ".join(problems))
 
@@ -110,7 +123,7 @@ class _Search:
             self._spend(len(rules) * len(alphabet))
             for name in alphabet:
                 moved = tuple(
-                    a.transitions[state, r.symbol(name)]
+                    a.after([r.symbol(name)], state)
                     for r, a, state in zip(rules, automata, states, strict=True)
                 )
                 node = (moved, activated or name in rule.triggers)

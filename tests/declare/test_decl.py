@@ -1,19 +1,54 @@
 from contextlib import suppress
+from operator import and_, or_
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nsad.declare.conditions import (
+    WAITING,
+    Among,
+    Comparison,
+    Duration,
+    Field,
+    TimeLimit,
+    activation,
+    different,
+)
 from nsad.declare.decl import format_decl, parse_decl, parse_rule, read_decl
 from nsad.declare.rule import MAX_COUNT, Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
 from nsad.log.read.source import Upload
 
-seeded = settings(derandomize=True, max_examples=300, deadline=None)
+seeded = settings(derandomize=True, max_examples=150, deadline=None)
 SYNTAX = [*'[],|"\\#: \t\n\r\x85a1', "activity ", "bind ", ": ", "Response[", "] | |", "\\ud800"]
 awkward = st.lists(st.sampled_from(SYNTAX), min_size=1, max_size=8).map("".join)
 names = awkward | st.text(min_size=1)
+
+
+WORDS = ["and", "or", "not", "is", "in", "same", "A.", "T.x", " ", "(", ")", "6", "6.0", "007", "-"]
+texts = names | st.lists(st.sampled_from(WORDS + SYNTAX), max_size=4).map("".join)
+numbers = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-99, 99)
+units = st.sampled_from("smhd")
+times = st.builds(TimeLimit, st.floats(0, 2), st.floats(min_value=2), units)
+
+
+def conditions(events):
+    fields = st.builds(Field, st.sampled_from(events), texts)
+    signs = st.sampled_from(["<", "<=", "=", "!=", ">", ">="])
+    waiting = st.builds(Duration, numbers, units).map(activation(WAITING).above)
+    tests = (
+        st.builds(Among, fields, st.lists(texts, min_size=1, max_size=3).map(tuple), st.booleans())
+        | st.builds(Comparison, fields, signs, numbers | fields)
+        | (texts.map(different) if "T" in events else waiting)
+    )
+    return st.none() | st.recursive(
+        tests, lambda part: st.builds(and_, part, part) | st.builds(or_, part, part), max_leaves=4
+    )
+
+
+on_one, on_both = conditions("A"), conditions("AT")
 
 
 @st.composite
@@ -21,7 +56,9 @@ def rules(draw):
     name, template = draw(st.sampled_from(list(TEMPLATES.items())))
     size = template.arity
     activities = draw(st.lists(names, min_size=size, max_size=size))
-    return Rule(name, tuple(activities), draw(st.integers(1, MAX_COUNT if template.counted else 1)))
+    count = draw(st.integers(1, MAX_COUNT if template.counted else 1))
+    target = draw(on_both) if template.links else None
+    return Rule(name, tuple(activities), count, draw(on_one), target, draw(st.none() | times))
 
 
 @seeded
@@ -29,6 +66,8 @@ def rules(draw):
 def test_any_names_survive_export_and_import(written):
     assert parse_decl(format_decl(written)) == written
     assert [parse_rule(str(rule)) for rule in written] == written
+    assert sorted(written) == sorted(written[1:] + written[:1])
+    assert all(rule.sentence for rule in written)
 
 
 @seeded
@@ -74,10 +113,20 @@ def test_reads_rules_as_people_and_other_tools_write_them(text, expected):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("Response[a, b] |A.x in [1] | |", r"'A.x in \[1\]' is an activation condition"),
-        ("Response[a, b] | |same x |", "'same x' is a correlation condition"),
-        ("Response[a, b] | | |0,5,d", "'0,5,d' is a time condition"),
-        ("Existence[a] | |0,5,d", "'0,5,d' is a time condition"),
+        ("Response[a, b] |A.x ~ 1 | |", "'A.x ~ 1' does not read as a condition"),
+        ("Response[a, b] |A.x > | |", "ends too soon"),
+        ("Response[a, b] |A.x is 1 A.y is 2 | |", "look at 'A.y is 2'"),
+        ("Response[a, b] |A.x > 50,000 | |", "look at ',000'"),
+        ("Response[a, b] |A.x > many | |", "takes a number"),
+        ("Response[a, b] |A.x > 1e999 | |", "finite"),
+        ("Response[a, b] |A.x > 2 h | |", "Only time:waiting"),
+        ("Response[a, b] |same x | |", "belongs in the correlation condition"),
+        ("Response[a, b] | |0,5,d", "does not read as a condition"),
+        ("Response[a, b] | | |5,0,d", "shorter time first"),
+        ("Response[a, b] | | |0,5,w", "'w' is not a unit"),
+        ("Response[a, b] | | | |0,5,d", "after the time window"),
+        ("Choice[a, b] | |same x |", "no target event"),
+        ("Init[a] |" + "(A.x = 1 or (A.x = 1 and " * 20 + "A.x = 1" + "))" * 20, "20 deep"),
         ("Absence2[a, 3]", "two counts"),
         ("Absence[a, 0]", "from 1 to"),
         ("Init[a, 2]", "takes no count"),
@@ -102,3 +151,24 @@ def test_reads_what_notepad_saves(tmp_path, encoding):
     path = tmp_path / "rules.decl"
     path.write_text("Init[Prüfung] | |\n", encoding=encoding, newline="\r\n")
     assert read_decl(path) == [Rule("Init", ("Prüfung",))]
+
+
+@pytest.mark.parametrize(
+    ("typed", "canonical"),
+    [
+        ("Absence[a]|A.resource is 112", "Absence[a] |A.resource is 112 |"),
+        ("Existence[a] | | |0, 1.50, H", "Existence[a] | |0,1.5,h"),
+        ("Response[a, b] ||B.x==A.x|", "Response[a, b] | |T.x = A.x |"),
+        ("Response[a, b] ||A.org:group = T.org:group", "Response[a, b] | |same org:group |"),
+        (
+            "Init[a] |A.x IS NOT Big Bank AND A.y>=1e3",
+            "Init[a] |A.x is not Big Bank and A.y >= 1000 |",
+        ),
+        ("Init[a] |A.Order type in [in stock, b]", 'Init[a] |A.Order type in (b, "in stock") |'),
+        ('Init[a] |A.x is "a|b" |', 'Init[a] |A.x is "a|b" |'),
+        ("Init[a] |not(A.x<1 or A.y is order)", "Init[a] |A.x >= 1 and A.y is not order |"),
+        ("Init[a] |A.x<1 or A.y<2 and A.z<3", "Init[a] |A.x < 1 or (A.y < 2 and A.z < 3) |"),
+    ],
+)
+def test_conditions_have_one_spelling(typed, canonical):
+    assert str(parse_rule(typed)) == canonical

@@ -1,11 +1,12 @@
 """Runs an automaton for millions of activity pairs, touching only the events of each pair."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from nsad.declare.checking import longest_first
+from nsad.declare.automaton import longest_first, run
 from nsad.declare.formula import OTHER, A, B
 from nsad.log.eventlog import EventLog, Integers, Mask, Traces
 
@@ -56,16 +57,19 @@ class Occurrences:
         variants = self.variant[a_groups[order]]
         unread = self.traces.offsets[variants].astype(events.dtype)
         after_gap = transitions[transitions[:, OTHER]]
-        table = np.hstack([transitions[:, [A, B]], after_gap[:, [A, B]]]).astype(np.int32)
+        table = np.hstack([transitions[:, [A, B]], after_gap[:, [A, B]]]).T
+
+        def steps() -> Iterator[Integers]:
+            for count in still_going:
+                a, b = events.take(next_a[:count]), events.take(next_b[:count])
+                event, is_b = np.minimum(a, b), b < a
+                yield np.int32(2) * (event > unread[:count]) + is_b
+                unread[:count] = event + 1
+                next_a[:count] += ~is_b
+                next_b[:count] += is_b
+
         states = np.zeros(len(order), dtype=np.int32)
-        for count in still_going:
-            a, b = events.take(next_a[:count]), events.take(next_b[:count])
-            event, is_b = np.minimum(a, b), b < a
-            skipped = event > unread[:count]
-            states[:count] = table.take(4 * states[:count] + np.int8(2) * skipped + is_b)
-            unread[:count] = event + 1
-            next_a[:count] += ~is_b
-            next_b[:count] += is_b
+        deque(run(table, states, steps()), maxlen=0)
         finished = unread == self.traces.offsets[variants + 1]
         final = np.empty_like(states)
         final[order] = np.where(finished, states, transitions[states, OTHER])
