@@ -1,6 +1,7 @@
 import io
 import os
 from functools import partial
+from xml.etree import ElementTree
 
 import openpyxl
 import pandas as pd
@@ -8,9 +9,11 @@ import pm4py
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
 
 from nsad.errors import NsadError
 from nsad.log.read.reader import read_log
+from nsad.log.write import text
 from nsad.log.write.writer import log_bytes, table_bytes, write_batches, write_log, write_table
 
 AWKWARD = ["NA", "007", "7", "=1+1", "'=x", "-5", "+a", "@x", "<b>&amp;", '="7"', "{=A1}", "注文"]
@@ -43,9 +46,83 @@ def test_pm4py_reads_our_xes(read, tmp_path):
     assert trace[0]["time:timestamp"] == pd.Timestamp("2024-03-01T08:00Z")
 
 
-def test_a_control_character_does_not_make_a_broken_xes(read):
-    with pytest.raises(NsadError, match="U\\+000B"):
+def test_xes_shows_a_control_character_as_its_sign_but_renames_no_activity(read):
+    frame = pd.DataFrame({"case": ["1"], "activity": "A", "case:a\x01": "x\vy\0\uffff\r\n<z"})
+    (trace,) = ElementTree.fromstring(log_bytes(read_log(frame), ".xes")).findall("{*}trace")
+    assert trace[1].attrib == {"key": "a␁", "value": "x␋y␀\ufffd\r\n<z"}
+    with pytest.raises(NsadError, match=r"activity 'A\\x0bB' holds the character U\+000B"):
         log_bytes(read("case,activity\n1,A\vB"), ".xes")
+
+
+def test_xes_declares_the_extension_of_each_standard_key(read):
+    log = read("case,activity,timestamp,resource,lifecycle:transition\n1,A,2024-03-01,x,complete")
+    xes = ElementTree.fromstring(log_bytes(log, ".xes"))
+    used = {element.get("key").partition(":")[0] for element in xes.iterfind(".//*[@key]")}
+    assert used == {"concept", "time", "org", "lifecycle"}
+    assert used <= {extension.get("prefix") for extension in xes.findall("{*}extension")}
+
+
+def test_xes_keeps_types_and_cases_whole_across_batches(read, monkeypatch):
+    monkeypatch.setattr(text, "_BATCH_CELLS", 12)  # two events
+    frame = pd.DataFrame(
+        {
+            "case": list("1111122"),
+            "activity": list("ABCDEAB"),
+            "case:big": [2**62 + 1] * 5 + [0] * 2,
+            "share": [0.1, None, float("inf"), 1e-300, 2, 3, 4],
+            "late": [True, False] * 3 + [True],
+            "case:owner": [None, *"xxxxyy"],
+        }
+    )
+    log = read_log(frame)
+    assert_frame_equal(read(log_bytes(log, ".xes")).events, log.events, check_like=True)
+
+
+# The clocks go back between the first two rows.
+STARTS_AND_OFFSETS = """case,activity,lifecycle,timestamp
+1,A,start,2024-10-27T02:30:00+02:00
+1,A,complete,2024-10-27T02:10:00.250+01:00
+1,B,complete,2024-10-28T00:00:00-03:30
+"""
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xes", ".xlsx"])
+def test_exports_keep_the_files_clock_and_start_times(read, suffix):
+    first = read(log_bytes(read(STARTS_AND_OFFSETS), suffix))
+    for log in (first, read(log_bytes(first, suffix))):
+        assert log.trace(0) == ["A", "B"]
+        assert log.attributes == ["start_timestamp"]
+        assert list(log.local_times) == times("2024-10-27 02:10:00.25", "2024-10-28 00:00")
+        assert list(log.events["timestamp"]) == times(
+            "2024-10-27 01:10:00.25Z", "2024-10-28 03:30Z"
+        )
+        assert list(log.start_times) == times("2024-10-27 00:30Z", None)
+
+
+def test_csv_spells_times_as_the_file_did(read):
+    assert log_bytes(read(STARTS_AND_OFFSETS), ".csv").decode().splitlines() == [
+        "case,activity,timestamp,start_timestamp",
+        "1,A,2024-10-27 02:10:00.250+01:00,2024-10-27 01:30:00+01:00",
+        "1,B,2024-10-28 00:00:00.000-03:30,",
+    ]
+
+
+def test_parquet_keeps_times_typed_with_their_offsets_beside_them(read):
+    table = pd.read_parquet(io.BytesIO(log_bytes(read(STARTS_AND_OFFSETS), ".parquet")))
+    assert list(table["timestamp"]) == times("2024-10-27 01:10:00.25Z", "2024-10-28 03:30Z")
+    assert list(table["nsad:offset"].dt.total_seconds()) == [3600, -3.5 * 3600]
+    assert list(table["start_timestamp"]) == times("2024-10-27 00:30Z", None)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xes", ".xlsx", ".parquet"])
+def test_a_files_own_start_column_is_not_doubled(read, suffix):
+    log = read("case,activity,Start,End\n1,A,25.03.2024 09:00,25.03.2024 10:00")
+    again = read(log_bytes(log, suffix))
+    assert (again.attributes, list(again.start_times)) == (["Start"], times("2024-03-25 09:00"))
+
+
+def times(*spelled):
+    return [pd.Timestamp(time) for time in spelled]
 
 
 def test_text_never_becomes_a_formula():
@@ -128,7 +205,7 @@ def test_excel_keeps_every_digit_of_a_long_number(dtype):
 
 def test_excel_keeps_text_that_looks_like_its_own_markup():
     texts = ["<r><t>a</t></r>", "<r>&</r>", "http://example.org/" + "a" * 3000]
-    assert excel_rows(pd.DataFrame({"a": texts})) == [(text,) for text in texts]
+    assert excel_rows(pd.DataFrame({"a": texts})) == list(zip(texts, strict=True))
 
 
 def test_excel_refuses_more_rows_than_a_sheet_holds(tmp_path):

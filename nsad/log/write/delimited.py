@@ -5,7 +5,7 @@ from typing import IO
 
 import pandas as pd
 
-from nsad.log.write.text import as_text, joined, write_all
+from nsad.log.write.text import as_text, batches, joined, write_all
 
 
 def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
@@ -13,7 +13,9 @@ def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
         if number == 0:
             file.write(",".join(_escaped(pd.Series(frame.columns, dtype=str))).encode() + b"\n")
         cells = [as_text(column, _escaped) for _, column in frame.items()]
-        write_all(joined(joined(*cells, between=",", nulls="replace"), "\n"), file)
+        for rows in batches(frame):
+            lines = joined(*(column[rows] for column in cells), between=",", nulls="replace")
+            write_all(joined(lines, "\n"), file)
 
 
 def _escaped(text: pd.Series) -> pd.Series:

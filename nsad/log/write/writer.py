@@ -15,8 +15,10 @@ from nsad.log.eventlog import EventLog
 from nsad.log.write.atomic import replacing
 from nsad.log.write.atomic import write_bytes as write_bytes
 from nsad.log.write.delimited import write_csv
+from nsad.log.write.events import exported_events, with_offsets_spelled
 from nsad.log.write.excel import write_excel
 from nsad.log.write.parquet import write_parquet
+from nsad.log.write.xes import write_xes
 
 _TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_excel, ".parquet": write_parquet}
 TABLE_SUFFIXES = tuple(_TABLE_WRITERS)
@@ -62,13 +64,14 @@ def spreadsheet_csv(frame: pd.DataFrame) -> bytes:
 
 
 def _write_log(log: EventLog, suffix: str, file: IO[bytes]) -> None:
-    if _kind(suffix, LOG_SUFFIXES) != ".xes":
-        _write_table([log.events], suffix, file)
-        return
-    from nsad.log.write.xes import xes_bytes  # pm4py is slow to import
-
-    with _packing(file, suffix) as packed:
-        packed.write(xes_bytes(log))
+    kind = _kind(suffix, LOG_SUFFIXES)
+    if kind == ".xes":
+        with _packing(file, suffix) as packed:
+            write_xes(log, packed)
+    elif kind == ".parquet":
+        _write_table([exported_events(log)], suffix, file)
+    else:
+        _write_table([with_offsets_spelled(exported_events(log))], suffix, file)
 
 
 def _write_table(frames: Iterable[pd.DataFrame], suffix: str, file: IO[bytes]) -> None:
