@@ -45,7 +45,8 @@ class Patience:
         waits = np.where(silent | (following < 0), NO_WAIT, ages - following)
         rarity = _OUTWAITING / traces.lengths.mean()
         pooled = _SeenWaits(waits, ages)
-        by_state, by_activity = {}, {}
+        by_state: dict[int, int] = {}
+        by_activity = {}
         for code, events in pd.Series(traces.values).groupby(traces.values).indices.items():
             own = _SeenWaits(waits[events], ages[events])
             borrowed = pooled.outlasted_by(rarity * (1 + len(own) / _BORROWED))
