@@ -1,0 +1,1 @@
+"""What the findings add up to: where they concentrate, and how they change over time."""

@@ -1,0 +1,176 @@
+"""Where the breaches of a rule concentrate, against the cases that could have broken it.
+
+    exposure = Exposure.of_rule(log, rule, cuts)    # or .of_cause, or any two masks
+    exposure.over_time()                            # period, cases, broken, share
+    [sentence(row) for row in exposure.factors().itertuples()]
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom
+
+from nsad.analysis.periods import begun, periods_of, rate_over_time
+from nsad.analysis.shares import fit, percent
+from nsad.analysis.traits import Trait, traits
+from nsad.declare.checking import check
+from nsad.declare.decl import parse_rule
+from nsad.declare.rule import Rule
+from nsad.errors import NsadError
+from nsad.log.eventlog import RESOURCE, EventLog, Integers, Mask
+from nsad.log.window import Cuts
+
+PERIOD = "period"
+COLUMNS = ["factor", "value", "cases", "broken", "share", "share_elsewhere"]
+CHANCE = 0.001  # of naming anything at all where nothing is related
+_LEAST_ODDS = 1.5  # times those elsewhere: in a large log, the slightest difference is no chance
+_LEAST_Z = 3  # standard deviations above the cases of the same periods
+_RESTATING = 0.1  # a column that tells all but this share of the outcomes is the outcome
+_MOST_VALUES = 10  # named for one column
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """The cases that could have broken a rule, and those among them that did."""
+
+    log: EventLog
+    could: Mask
+    did: Mask
+    steps: Sequence[str] = ()  # the activities at which to look at people and attributes first
+    undecided: Mask | None = None  # outside `could` only because the export cut them
+
+    @classmethod
+    def of_rule(cls, log: EventLog, rule: Rule, cuts: Cuts) -> Self:
+        verdicts = check(log, [rule])
+        violated = verdicts.violated[0]
+        undecided = violated & ((verdicts.at_end[0] & cuts.still_running) | cuts.already_begun)
+        could = (verdicts.fulfilled[0] | violated) & ~undecided
+        return cls(log, could, violated & could, rule.activities, undecided)
+
+    @classmethod
+    def of_cause(cls, log: EventLog, cause: str, cases: Integers, cuts: Cuts) -> Self:
+        """`cases` are the indices of those with a finding of this cause, which may be no rule."""
+        did = np.isin(np.arange(len(log)), cases)
+        try:
+            exposure = cls.of_rule(log, parse_rule(cause), cuts)
+        except NsadError:
+            return cls(log, np.ones(len(log), bool), did)
+        return replace(exposure, could=exposure.could | did, did=did)
+
+    def over_time(self) -> pd.DataFrame:
+        return rate_over_time(self.log, self.could, self.did)
+
+    def factors(self, chance: float = CHANCE) -> pd.DataFrame:
+        """`COLUMNS` and `step`, strongest first; no rows where nothing stands out.
+
+        A value is compared with the other cases that have a value in its column at that step. It
+        must also stand out among the cases of its own time. Periods with unusually few breaches
+        come last, so that a rise shows both its ends.
+        """
+        times, cases = begun(self.log), np.flatnonzero(self.could)
+        periods, tables = np.zeros(len(self.log), int), []
+        if 0 < self.did.sum() < len(cases):
+            if times is not None:
+                names = periods_of(times[self.could])
+                periods[cases] = names.cat.codes
+                table = _contrast(Trait(PERIOD, "", cases, names.array), self.did, periods)
+                tables.append(self._mark_lulls(table, times, names))
+            tables += [
+                _contrast(trait, self.did, periods).assign(lull=False)
+                for trait in traits(self.log, self.could, self.steps)
+                if not _restates(trait, self.did)
+            ]
+        if not tables:
+            return pd.DataFrame(columns=[*COLUMNS, "step"])
+        return _standing_out(pd.concat(tables, ignore_index=True), chance)
+
+    def _mark_lulls(self, table: pd.DataFrame, times: pd.Series, names: pd.Series) -> pd.DataFrame:
+        """A period is a lull only if it stays one should all its undecided cases break the rule."""
+        pending = np.zeros(len(table), int)
+        if self.undecided is not None:
+            starts = times[self.could].groupby(names).min()
+            period = np.maximum(starts.searchsorted(times[self.undecided], side="right") - 1, 0)
+            pending = np.bincount(period, minlength=len(table))
+        worst = (table["broken"] + pending) / (table["cases"] + pending)
+        lull = _odds(worst) * _LEAST_ODDS <= _odds(table["share_elsewhere"])
+        return table.assign(lull=lull & (worst < 1), timely=True)
+
+
+def why(log: EventLog, rules: Sequence[Rule], cuts: Cuts) -> pd.DataFrame:
+    """`rule` and `COLUMNS`, rule after rule. The guard against chance holds for all together."""
+    tables = [
+        Exposure.of_rule(log, rule, cuts).factors(CHANCE / len(rules)).assign(rule=str(rule))
+        for rule in rules
+    ]
+    found = [table for table in tables if len(table)] or [pd.DataFrame(columns=["rule", *COLUMNS])]
+    return pd.concat(found, ignore_index=True)[["rule", *COLUMNS]]
+
+
+def sentence(row: Any) -> str:
+    """A row of `factors` in words. It speaks of association, and blames nobody."""
+    if row.factor == PERIOD:
+        which = f"begun in {row.value}"
+    else:
+        which = f"where {row.factor} is {row.value}" + (f" at '{row.step}'" if row.step else "")
+    return (
+        f"Seen in {row.broken:,} of the {row.cases:,} cases {which} ({percent(row.share)}), "
+        f"against {percent(row.share_elsewhere)} elsewhere."
+    )
+
+
+def _contrast(trait: Trait, did: Mask, periods: Integers) -> pd.DataFrame:
+    """Each value's cases against the other cases that have the trait."""
+    everyone = np.unique(trait.cases)
+    sizes = np.maximum(np.bincount(periods[everyone]), 1)
+    usual = (np.bincount(periods[everyone], did[everyone]) / sizes)[periods[trait.cases]]
+    rows = {"cases": 1, "broken": did[trait.cases], "due": usual, "spread": usual * (1 - usual)}
+    table = pd.DataFrame(rows).groupby(trait.values).sum()
+    others, others_broken = len(everyone) - table["cases"], did[everyone].sum() - table["broken"]
+    return table.assign(
+        factor=trait.column,
+        step=trait.step,
+        value=table.index.astype(str),
+        share=table["broken"] / table["cases"],
+        share_elsewhere=others_broken / others,
+        others=others,
+        others_broken=others_broken,
+        timely=table["broken"] - table["due"] > _LEAST_Z * np.sqrt(table["spread"]),
+    ).reset_index(drop=True)
+
+
+def _standing_out(table: pd.DataFrame, chance: float) -> pd.DataFrame:
+    level = chance / len(table)  # Bonferroni's correction
+    high = _odds(table["share"]) >= _LEAST_ODDS * _odds(table["share_elsewhere"])
+    table = table[(high & table["timely"] & (table["broken"] > 0)) | table["lull"]]
+    size, broken = table["cases"], table["broken"]
+    all_cases, all_broken = size + table["others"], broken + table["others_broken"]
+    more = hypergeom.sf(broken - 1, all_cases, all_broken, size)  # Fisher's exact test
+    fewer = hypergeom.cdf(broken, all_cases, all_broken, size)
+    strength = fit(broken, size) + fit(table["others_broken"], table["others"])
+    table = table.assign(strength=strength - fit(all_broken, all_cases))
+    table = table[np.where(table["lull"], fewer, more) < level]
+    table = table.sort_values(["lull", "strength"], ascending=[True, False], kind="stable")
+    table = table.drop_duplicates(["factor", "value"])
+    few = (table.groupby("factor").cumcount() < _MOST_VALUES) | (table["factor"] == PERIOD)
+    return table.loc[few, [*COLUMNS, "step"]].reset_index(drop=True)
+
+
+def _odds(share: pd.Series) -> pd.Series:
+    return share / (1 - share)
+
+
+def _restates(trait: Trait, did: Mask) -> bool:
+    """Whether the column all but gives the outcome, as a status or a count of days late does."""
+    if trait.column == RESOURCE:
+        return False
+    broken = did[trait.cases]
+    if trait.numbers is None:
+        counts = pd.Series(broken).groupby(trait.values).agg(["sum", "size"])
+        errors = np.minimum(counts["sum"], counts["size"] - counts["sum"]).sum()
+    else:  # those of the best limit, with the breaches above it or below
+        steps = pd.Series(np.where(broken, 1, -1)).groupby(trait.numbers).sum().cumsum()
+        errors = min((~broken).sum() + steps.min(), broken.sum() - steps.max())
+    return bool(errors <= _RESTATING * min(broken.sum(), (~broken).sum()))
