@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from nsad.errors import NsadError
 
 if TYPE_CHECKING:
-    from nsad.api import check, detect, load_model, mine, read_log, save_model, score, train
+    from nsad.api import check, detect, load_model, mine, read_log, save_model, score, train, why
 
 __all__ = [
     "NsadError",
@@ -17,6 +17,7 @@ __all__ = [
     "save_model",
     "score",
     "train",
+    "why",
 ]
 
 

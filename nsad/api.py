@@ -13,6 +13,7 @@ from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
+from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog
 from nsad.log.read import reader
 from nsad.log.read.options import ReadOptions
@@ -47,6 +48,14 @@ def mine(
 def check(log: Log, rules: Rules) -> pd.DataFrame:
     """`case, rule, verdict` for every case and rule: fulfilled, violated or vacuous."""
     return checking.check(_as_log(log), _as_rules(rules)).to_frame()
+
+
+def why(log: Log, rules: Rules) -> pd.DataFrame:
+    """`rule, factor, value, cases, broken, share, share_elsewhere`: where breaches concentrate."""
+    from nsad.analysis import why
+
+    log = _as_log(log)
+    return why.why(log, _as_rules(rules), export_cuts(log))
 
 
 def train(

@@ -23,6 +23,7 @@ LAYERS = [
     "detection",
     "storage",
     "evaluation",
+    "analysis",
     "report",
     "api",
     "__init__",

@@ -68,7 +68,9 @@ def _bands(numbers: Floats) -> pd.Categorical:
     limits = np.unique(np.quantile(numbers, _BANDS, method="lower"))
     codes = np.searchsorted(limits, numbers)
     ranges = pd.Series(numbers).groupby(codes).agg(["min", "max"])
+    digits = 2 if np.all(np.diff(ranges["min"]) > 0.01) else 15
     names = [
-        " to ".join(dict.fromkeys(f"{end:,.15g}" for end in ends)) for ends in ranges.to_numpy()
+        " to ".join(dict.fromkeys(f"{round(end, digits):,.15g}" for end in ends))
+        for ends in ranges.to_numpy()
     ]
     return pd.Categorical.from_codes(ranges.index.get_indexer(codes), names)

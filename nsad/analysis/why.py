@@ -1,8 +1,8 @@
 """Where the breaches of a rule concentrate, against the cases that could have broken it.
 
-    exposure = Exposure.of_rule(log, rule, cuts)    # or .of_cause, or any two masks
-    exposure.over_time()                            # period, cases, broken, share
-    [sentence(row) for row in exposure.factors().itertuples()]
+exposure = Exposure.of_rule(log, rule, cuts)    # or .of_cause, or any two masks
+exposure.over_time()                            # period, cases, broken, share
+[sentence(row) for row in exposure.factors().itertuples()]
 """
 
 from collections.abc import Sequence
@@ -41,6 +41,7 @@ class Exposure:
     did: Mask
     steps: Sequence[str] = ()  # the activities at which to look at people and attributes first
     undecided: Mask | None = None  # outside `could` only because the export cut them
+    spelt_out: Sequence[str | None] = ()  # the columns that the rule itself names
 
     @classmethod
     def of_rule(cls, log: EventLog, rule: Rule, cuts: Cuts) -> Self:
@@ -48,7 +49,9 @@ class Exposure:
         violated = verdicts.violated[0]
         undecided = violated & ((verdicts.at_end[0] & cuts.still_running) | cuts.already_begun)
         could = (verdicts.fulfilled[0] | violated) & ~undecided
-        return cls(log, could, violated & could, rule.activities, undecided)
+        columns = [log.column(name) for name in rule.columns]
+        undecided |= verdicts.pending[0]
+        return cls(log, could, violated & could, rule.activities, undecided, columns)
 
     @classmethod
     def of_cause(cls, log: EventLog, cause: str, cases: Integers, cuts: Cuts) -> Self:
@@ -81,11 +84,15 @@ class Exposure:
             tables += [
                 _contrast(trait, self.did, periods).assign(lull=False)
                 for trait in traits(self.log, self.could, self.steps)
-                if not _restates(trait, self.did)
+                if not (self._may_restate(trait.column) and _restates(trait, self.did))
             ]
         if not tables:
             return pd.DataFrame(columns=[*COLUMNS, "step"])
         return _standing_out(pd.concat(tables, ignore_index=True), chance)
+
+    def _may_restate(self, column: str) -> bool:
+        """Nobody records an outcome in the column of people."""
+        return column != RESOURCE or column in self.spelt_out
 
     def _mark_lulls(self, table: pd.DataFrame, times: pd.Series, names: pd.Series) -> pd.DataFrame:
         """A period is a lull only if it stays one should all its undecided cases break the rule."""
@@ -96,7 +103,7 @@ class Exposure:
             pending = np.bincount(period, minlength=len(table))
         worst = (table["broken"] + pending) / (table["cases"] + pending)
         lull = _odds(worst) * _LEAST_ODDS <= _odds(table["share_elsewhere"])
-        return table.assign(lull=lull & (worst < 1), timely=True)
+        return table.assign(lull=lull & (worst < 1), timely=True, own_part=1.0)
 
 
 def why(log: EventLog, rules: Sequence[Rule], cuts: Cuts) -> pd.DataFrame:
@@ -124,11 +131,10 @@ def sentence(row: Any) -> str:
 def _contrast(trait: Trait, did: Mask, periods: Integers) -> pd.DataFrame:
     """Each value's cases against the other cases that have the trait."""
     everyone = np.unique(trait.cases)
-    sizes = np.maximum(np.bincount(periods[everyone]), 1)
-    usual = (np.bincount(periods[everyone], did[everyone]) / sizes)[periods[trait.cases]]
-    rows = {"cases": 1, "broken": did[trait.cases], "due": usual, "spread": usual * (1 - usual)}
-    table = pd.DataFrame(rows).groupby(trait.values).sum()
+    table = pd.Series(did[trait.cases]).groupby(trait.values).agg(cases="size", broken="sum")
     others, others_broken = len(everyone) - table["cases"], did[everyone].sum() - table["broken"]
+    excess = table["broken"] - table["cases"] * did[everyone].mean()
+    timely = _within_periods(trait, did, periods, everyone)
     return table.assign(
         factor=trait.column,
         step=trait.step,
@@ -137,8 +143,27 @@ def _contrast(trait: Trait, did: Mask, periods: Integers) -> pd.DataFrame:
         share_elsewhere=others_broken / others,
         others=others,
         others_broken=others_broken,
-        timely=table["broken"] - table["due"] > _LEAST_Z * np.sqrt(table["spread"]),
+        timely=(timely["excess"] > _LEAST_Z * np.sqrt(timely["variance"]))
+        & (timely["for"] >= _LEAST_ODDS * timely["against"]),
+        own_part=(timely["excess"] / excess).clip(0, 1),  # not due to when its cases began
     ).reset_index(drop=True)
+
+
+def _within_periods(trait: Trait, did: Mask, periods: Integers, everyone: Integers) -> pd.DataFrame:
+    """By value, the sums of Mantel and Haenszel's test and odds ratio."""
+    cells = pd.Series(did[trait.cases]).groupby([trait.values, periods[trait.cases]])
+    size, broken = cells.size(), cells.sum()
+    period = size.index.get_level_values(1)
+    total = np.bincount(periods[everyone])[period]
+    usual = np.bincount(periods[everyone], did[everyone])[period] / total
+    elsewhere = usual * total - broken
+    sums = {
+        "excess": broken - size * usual,
+        "variance": size * usual * (1 - usual) * (total - size) / np.maximum(total - 1, 1),
+        "for": broken * (total - size - elsewhere) / total,
+        "against": (size - broken) * elsewhere / total,
+    }
+    return pd.DataFrame(sums).groupby(level=0).sum()
 
 
 def _standing_out(table: pd.DataFrame, chance: float) -> pd.DataFrame:
@@ -150,7 +175,7 @@ def _standing_out(table: pd.DataFrame, chance: float) -> pd.DataFrame:
     more = hypergeom.sf(broken - 1, all_cases, all_broken, size)  # Fisher's exact test
     fewer = hypergeom.cdf(broken, all_cases, all_broken, size)
     strength = fit(broken, size) + fit(table["others_broken"], table["others"])
-    table = table.assign(strength=strength - fit(all_broken, all_cases))
+    table = table.assign(strength=(strength - fit(all_broken, all_cases)) * table["own_part"] ** 2)
     table = table[np.where(table["lull"], fewer, more) < level]
     table = table.sort_values(["lull", "strength"], ascending=[True, False], kind="stable")
     table = table.drop_duplicates(["factor", "value"])
@@ -164,8 +189,6 @@ def _odds(share: pd.Series) -> pd.Series:
 
 def _restates(trait: Trait, did: Mask) -> bool:
     """Whether the column all but gives the outcome, as a status or a count of days late does."""
-    if trait.column == RESOURCE:
-        return False
     broken = did[trait.cases]
     if trait.numbers is None:
         counts = pd.Series(broken).groupby(trait.values).agg(["sum", "size"])

@@ -2,10 +2,18 @@
 
 import click
 
-from nsad.cli import app, convert, detection, rules
+from nsad.cli import app, convert, detection, rules, why
 from nsad.cli.console import PlainErrors
 
-COMMANDS = [app.app, convert.convert, rules.mine, rules.check, detection.detect, detection.score]
+COMMANDS = [
+    app.app,
+    convert.convert,
+    rules.mine,
+    rules.check,
+    detection.detect,
+    detection.score,
+    why.why,
+]
 
 
 @click.group(
