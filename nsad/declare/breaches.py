@@ -23,7 +23,7 @@ def breaches(
     """
     values = Values(log, until)
     offences = judge(values, rule)[1]
-    spared = offences.ahead & rule.has_deadline
+    spared = offences.pending.copy()
     if cuts is not None:
         spared |= offences.ahead & cuts.still_running[offences.cases]
         spared |= offences.behind & cuts.already_begun[offences.cases]

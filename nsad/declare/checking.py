@@ -125,10 +125,9 @@ def _check_variants(verdicts: Conformance, rows: Integers) -> None:
 def _check_events(verdicts: Conformance, row: int, values: Values) -> None:
     rule = verdicts.rules[row]
     activated, offences = judge(values, rule)
-    waiting = offences.ahead & rule.has_deadline
-    broken = offences.take(~waiting)
+    broken = offences.take(~offences.pending)
     verdicts.violated[row, broken.cases] = True
-    verdicts.pending[row, offences.cases[waiting]] = True
+    verdicts.pending[row, offences.cases[offences.pending]] = True
     verdicts.pending[row, broken.cases] = False
     activated[offences.cases] = False
     verdicts.fulfilled[row] = activated

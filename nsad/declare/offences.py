@@ -27,6 +27,7 @@ class Offences:
     targets: Integers  # the forbidden one, or the nearest that would not do
     ahead: Mask  # whether events after the export could mend it
     behind: Mask  # whether events before the export could
+    pending: Mask  # whether it is `ahead`, and has a deadline that has not passed
 
     @classmethod
     def join(cls, parts: list["Offences"]) -> "Offences":
@@ -81,7 +82,10 @@ class Pairing:
             behind &= self.values.apart(starts, activations, limit.unit) <= limit.most
         positions = np.maximum(shown, activations) - starts + 1
         links = np.full(len(rows), self.rule.links.index(self.link))
-        return Offences(self.cases[rows], positions, links, activations, targets, ahead, behind)
+        pending = ahead & self.rule.has_deadline
+        return Offences(
+            self.cases[rows], positions, links, activations, targets, ahead, behind, pending
+        )
 
     def closest_tries(self, rows: Integers) -> Integers:
         """The nearest target that is right but for its time, or else the nearest of any kind."""
@@ -171,6 +175,7 @@ def _by_automaton(values: Values, rule: Rule) -> Offences:
     cases = np.flatnonzero(~automaton.accepting[states])
     states, positions, starts = states[cases], survived[cases] + 1, traces.offsets[cases]
     ahead = ~automaton.doomed[states] & values.time_left(rule.time, starts)
+    pending = ahead & rule.has_deadline
     ahead |= automaton.accepting[automaton.transitions[states, OTHER]]
     # Whatever happened before the export led to one of the states.
     endings = walk(words.take(cases), table, np.arange(len(automaton)), automaton.doomed_state)[0]
@@ -178,4 +183,4 @@ def _by_automaton(values: Values, rule: Rule) -> Offences:
     behind = automaton.accepting[endings].any(axis=0) | rule.has_deadline
     shown = np.where(positions > traces.lengths[cases], NO_EVENT, starts + positions - 1)
     nothing = np.full(len(cases), NO_EVENT)
-    return Offences(cases, positions, np.zeros_like(cases), shown, nothing, ahead, behind)
+    return Offences(cases, positions, np.zeros_like(cases), shown, nothing, ahead, behind, pending)

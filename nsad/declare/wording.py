@@ -1,5 +1,6 @@
 """Conditions in plain English."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,8 +29,9 @@ _RELATIONS = {
     ">=": "at least ",
 }
 _TIMES = {WAITING: "waiting time", WORKING: "working time"}
+_OF_THE_CASE = re.compile(r"^(case:|\(case\)[ _]?)(?=.)")  # as XES and Disco mark it
 
-Subjects = tuple[str, str]  # what to call the activation and the target
+Subjects = tuple[str, str]  # what to call the activation and the target, if anything
 
 
 def describe(condition: Condition, subjects: Subjects) -> str:
@@ -42,7 +44,7 @@ def describe(condition: Condition, subjects: Subjects) -> str:
             return f" {word} ".join(said)
         case Among(field, values, wanted):
             verb = "is" if wanted else "is not"
-            if is_person(field.column):
+            if is_person(field.column) and all(subjects):
                 return f"{subject_of(field, subjects)} {verb} done by {either(values)}"
             quoted = [f"'{value}'" for value in values]
             return f"{noun(field, subjects)} {verb} {either(quoted)}"
@@ -81,7 +83,9 @@ def how_often(times: int) -> str:
 
 def noun(field: Field, subjects: Subjects) -> str:
     name, subject = column_name(field.column), subject_of(field, subjects)
-    if field.column.startswith("case:"):
+    if not subject:
+        return f"the {name}"
+    if _OF_THE_CASE.match(field.column):
         return f"the case's {name}"
     return f"its {name}" if subject == "it" else f"the {name} of {subject}"
 
@@ -91,7 +95,7 @@ def subject_of(field: Field, subjects: Subjects) -> str:
 
 
 def column_name(column: str) -> str:
-    return _TIMES.get(column, column.removeprefix("case:"))
+    return _TIMES.get(column, _OF_THE_CASE.sub("", column))
 
 
 def is_person(column: str) -> bool:

@@ -34,8 +34,6 @@ def test_agrees_with_plain_loops(name, monkeypatch):
     pairs = ["a"] if template.arity == 1 else ["ab", "aa"] if template.links else ["ab"]
     counts, targets = (1, 2) if template.counted else (1,), TARGETS if template.links else [""]
     settings = list(product(pairs, counts, ACTIVATIONS, targets, WINDOWS))
-    if name == "Not End":  # any other step mends it, deadline or not
-        settings = [one for one in settings if WINDOWS[one[-1]][1] is None]
     rules = [
         parse_rule(f"{name}{count}[{', '.join(names)}] |{'|'.join(conditions)}")
         for names, count, *conditions in settings

@@ -1,13 +1,18 @@
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 
+from nsad.declare.checking import check
+from nsad.declare.decl import parse_rule
 from nsad.declare.formula import SYMBOLS, A, B
 from nsad.declare.rule import Rule
 from nsad.declare.templates import TEMPLATES
+from nsad.declare.values import Values
 from nsad.neural import logic
-from nsad.neural.logic import P, truth
+from nsad.neural.logic import P, condition_masks, truth
+from tests.declare import brute_force
 
 RULES = [
     Rule(name, ("a", "b")[: template.arity], count)
@@ -98,3 +103,24 @@ def test_bands_and_pieces_give_the_same_values_and_gradients(monkeypatch):
 
 def test_no_cases_give_no_values():
     assert truth(RULES[-1], *fuzzy(0, 4), torch.zeros(0, dtype=torch.long)).shape == (0,)
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_with_conditions_the_cases_that_keep_a_rule_are_truer_than_those_that_break_it(name):
+    cases = [case[:4] for case in brute_force.random_cases(300)]
+    log, template = brute_force.log_from(cases), TEMPLATES[name]
+    names = np.array([[e["activity"] for e in case] + [""] * (4 - len(case)) for case in cases])
+    target = "different resource" if template.links else ""
+    for pair in ["a"] if template.arity == 1 else ["a, b", "a, a"][: 1 + bool(template.links)]:
+        rule = parse_rule(f"{name}[{pair}] |A.amount > 0 |{target} |0,3,h")
+        a, b = (torch.tensor(names == x, dtype=torch.float, requires_grad=True) for x in "ab")
+        masks = condition_masks(Values(log), rule, np.arange(len(log)))
+        values = truth(rule, a, b, torch.from_numpy(log.traces.lengths), masks)
+        broken = check(log, [rule], until="2030").violated[0]
+        assert values[~broken].min() > values[broken].detach().numpy().max(initial=0)
+        assert torch.autograd.grad(values.sum(), a)[0].isfinite().all()
+
+
+def test_conditions_are_never_silently_dropped():
+    with pytest.raises(ValueError, match="no masks"):
+        truth(parse_rule("Absence[a] |A.x > 1 |"), *crisp([[A]]))

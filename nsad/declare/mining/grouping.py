@@ -27,6 +27,7 @@ class Behaviour:
     violating: Integers
     flagged: int  # how many of `cases`
     regularity: float  # from 0 for noise to nearly 1 for a fixed path
+    condition: str = ""  # when it happens, as a sentence; a case without it violates the rule
 
     @property
     def fulfilled(self) -> int:
@@ -57,18 +58,25 @@ def behaviours(
         if (lead := next((f for f in found if f.can_lead), None))
     ]
     judged = _judge(survey, [lead for _, lead, _ in leads])
-    return [
-        Behaviour(
-            activities=tuple(log.activities[member] for member in members),
-            rule=lead.rule,
-            equivalents=_without_implied(lead, found),
-            cases=cases,
-            violating=violating,
-            flagged=0 if flagged is None else int(np.asarray(flagged)[cases].sum()),
-            regularity=float(survey.regularity[members].max()),
+    gathered = []
+    for (members, lead, found), (cases, violating) in zip(leads, judged, strict=True):
+        rule, equivalents, condition = lead.rule, _without_implied(lead, found), ""
+        if explained := survey.explainer.explain(rule):
+            rule, equivalents, condition = explained.rule, (rule, *equivalents), explained.sentence
+            cases, violating = explained.fulfilling, explained.violating
+        gathered.append(
+            Behaviour(
+                activities=tuple(log.activities[member] for member in members),
+                rule=rule,
+                equivalents=equivalents,
+                cases=cases,
+                violating=violating,
+                flagged=0 if flagged is None else int(np.asarray(flagged)[cases].sum()),
+                regularity=float(survey.regularity[members].max()),
+                condition=condition,
+            )
         )
-        for (members, lead, found), (cases, violating) in zip(leads, judged, strict=True)
-    ]
+    return gathered
 
 
 def suggest_rule(log: EventLog, case_index: int) -> Rule | None:

@@ -7,9 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nsad.declare.mining.counting import BINARY, Census
+from nsad.declare.mining.explaining import Explainer
 from nsad.declare.mining.occurrences import Occurrences
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog, Floats, Integers, Mask
+from nsad.log.transitions import directly_follows, neighbours
 
 # Every case that violates a ticked rule is flagged, so loose rules come before strict ones: a
 # handful of cases cannot show that a step is always the very next.
@@ -45,6 +47,7 @@ class Survey:
         self.cases = self.occurrences.cases_by_activity
         self.wanted = self.cases / len(log) <= max_support
         self.census = Census(log, self.occurrences, self.wanted)
+        self.explainer = Explainer(log, int(self.wanted.sum()), min_confidence)
 
     def passes(self, activated: Integers, fulfilled: Integers) -> Mask:
         rare = activated / len(self.log) <= self.max_support
@@ -102,7 +105,7 @@ class Survey:
         It is highest for the path's other rare steps, and for ordinary steps that it moves.
         """
         surprise = np.log(len(self.log) / self._directly_follows.clip(1, len(self.log)))
-        before, after = self._neighbours
+        before, after = neighbours(self.occurrences.traces, len(self.cases))
         activities, events = self.occurrences.traces.values, self.occurrences.events
         by_event = surprise[before, activities] + surprise[activities, after]
         by_group = np.maximum.reduceat(by_event[events.values], events.offsets[:-1])
@@ -113,14 +116,7 @@ class Survey:
         """How often the log goes from one activity to another. The last is a case's boundary."""
         traces, counts = self.occurrences.traces, self.log.traces.variants.counts
         size = len(self.cases) + 1
-        steps = traces.values * size + self._neighbours[1]
-        follows = np.bincount(steps, counts[traces.owners], size * size).reshape(size, size)
-        follows[-1] = np.bincount(traces.values[traces.offsets[:-1]], counts, size)
-        return follows.astype(np.int64)
-
-    @cached_property
-    def _neighbours(self) -> tuple[Integers, Integers]:
-        traces = self.occurrences.traces
-        before, after = np.roll(traces.values, 1), np.roll(traces.values, -1)
-        before[traces.offsets[:-1]] = after[traces.offsets[1:] - 1] = len(self.cases)
-        return before, after
+        sources, targets = directly_follows(traces, size - 1, size - 1)
+        steps = sources.values.astype(np.int64) * size + targets.values
+        follows = np.bincount(steps, counts[sources.owners], size * size)
+        return follows.reshape(size, size).astype(np.int64)

@@ -21,6 +21,7 @@ MAX_RULES = 250_000
 
 _SHAPES = BINARY + UNARY
 _SYMMETRIC = np.array([shape.symmetric for shape in BINARY])
+_ONE_TRIGGER = np.array([shape.triggers == 1 for shape in BINARY])
 _ANCHOR, _PARTNER = "ANCHOR", "PARTNER"
 
 
@@ -62,8 +63,26 @@ def mine(
             ),
         }
     )
-    frame.attrs["left_out"] = found - len(frame)
+    left_out = found - len(frame)
+    if conditioned := list(_with_conditions(survey)):
+        frame = pd.concat([pd.DataFrame(conditioned, columns=frame.columns), frame])
+        frame = frame.reset_index(drop=True)
+    frame.attrs["left_out"] = left_out
     return frame
+
+
+def _with_conditions(survey: Survey) -> Iterator[tuple[str, float, float, int, int, str]]:
+    """A row for each rare activity that a condition explains. These say the most, so they lead."""
+    names = survey.log.activities
+    for anchor in np.argsort(-survey.priority(), kind="stable"):
+        if not (survey.wanted[anchor] and survey.explainer.has_columns):
+            continue
+        best = survey.candidates(anchor)
+        for place in np.flatnonzero(_ONE_TRIGGER[best.shapes])[:1]:
+            lead = BINARY[best.shapes[place]].rule(names[anchor], names[best.partners[place]])
+            if found := survey.explainer.explain(lead):
+                rule, good, cases = found.rule, len(found.fulfilling), int(survey.cases[anchor])
+                yield str(rule), cases / len(survey.log), good / cases, cases, good, rule.sentence
 
 
 def _rules_of(survey: Survey, anchor: int) -> Iterator[Integers]:

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from nsad.log.eventlog import EventLog, Integers, Traces
+from nsad.log.transitions import directly_follows
 
 # Graphviz lays the map out in the browser, which freezes on many more arrows than this.
 MOST_ARROWS = 120
@@ -93,9 +94,10 @@ def _nodes(arrows: list[Arrow]) -> list[int]:
 
 
 def _count_arrows(traces: Traces) -> dict[Arrow, int]:
-    sources = np.insert(traces.values + _FIRST_ACTIVITY, traces.offsets[:-1], _START)
-    targets = np.insert(traces.values + _FIRST_ACTIVITY, traces.offsets[1:], _END)
-    return pd.DataFrame({"source": sources, "target": targets}).value_counts().to_dict()
+    nodes = Traces(traces.values + _FIRST_ACTIVITY, traces.offsets)
+    sources, targets = directly_follows(nodes, _START, _END)
+    arrows = pd.DataFrame({"source": sources.values, "target": targets.values})
+    return arrows.value_counts().to_dict()
 
 
 def _draw(
