@@ -95,7 +95,7 @@ def check(log: EventLog, rules: Sequence[Rule], until: pd.Timestamp | None = Non
     conditioned = np.array([rule.conditioned for rule in rules], dtype=bool)
     _check_variants(verdicts, np.flatnonzero(~conditioned))
     values = Values(log, until)
-    for row in np.flatnonzero(conditioned):
+    for row in np.flatnonzero(conditioned).tolist():
         _check_events(verdicts, row, values)
     return verdicts
 

@@ -180,7 +180,7 @@ def _by_automaton(values: Values, rule: Rule) -> Offences:
     # Whatever happened before the export led to one of the states.
     endings = walk(words.take(cases), table, np.arange(len(automaton)), automaton.doomed_state)[0]
     # A true start that lies earlier also moves the deadline.
-    behind = automaton.accepting[endings].any(axis=0) | rule.has_deadline
+    behind = np.logical_or.reduce(automaton.accepting[endings], initial=rule.has_deadline)
     shown = np.where(positions > traces.lengths[cases], NO_EVENT, starts + positions - 1)
     nothing = np.full(len(cases), NO_EVENT)
     return Offences(cases, positions, np.zeros_like(cases), shown, nothing, ahead, behind, pending)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from nsad.declare import checking
@@ -63,3 +64,11 @@ def test_batches_of_rules_do_not_change_the_verdicts(monkeypatch):
 def test_too_many_verdicts_are_refused():
     with pytest.raises(NsadError, match="Keep at most 200,000 rules"):
         check(log_of(["a"] * 1000), [parse_rule("Init[a]")] * 200_001)
+
+
+def test_the_table_is_the_same_a_few_cases_at_a_time(monkeypatch):
+    monkeypatch.setattr(checking, "ROWS_AT_ONCE", 4)
+    verdicts = check(log_of(["ab", "ca", "c"]), [parse_rule("Response[a, b]")] * 2)
+    frames = list(verdicts.to_frames())
+    assert [len(frame) for frame in frames] == [4, 2]
+    assert pd.concat(frames, ignore_index=True).equals(verdicts.to_frame())

@@ -80,3 +80,19 @@ def test_agrees_with_trying_every_short_trace():
 def test_the_search_ends_with_its_budget(monkeypatch):
     monkeypatch.setattr(validation, "SEARCH_STEPS", 1)
     assert message(log_of(["ab"]), "Init[a]; Init[b]") is None
+
+
+def test_an_unknown_column_is_named():
+    assert "'amount', which is not a column" in message(log_of(["ab"]), "Init[a] |A.amount > 5 |")
+
+
+@pytest.mark.parametrize(
+    ("rules", "clash"),
+    [
+        ("Response[a, b] |A.case is 1 | |; Not Response[a, b] |A.case is 2 | |", False),
+        ("Response[a, b]; Not Response[a, b] | |same activity |", False),
+        ("Response[a, b] | |same case |; Not Response[a, b]", True),
+    ],
+)
+def test_rules_with_conditions_contradict_only_if_no_values_could_reconcile_them(rules, clash):
+    assert bool(message(log_of(["ba"]), rules)) == clash
