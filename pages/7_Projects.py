@@ -36,7 +36,8 @@ def project_card(visit: Visit, project: Project) -> None:
             steps.choose_project(project)
             steps.LOAD.go()
         with st.popover("Rename", key=f"rename-{project.id}"):
-            st.text_input("New name", **bound(f"name-{project.id}", project.name, project.rename))
+            renames = bound(f"name-{project.id}", project.name, project.rename)
+            st.text_input("New name", project.name, **renames)
         download_button(
             "Export",
             project.database.export,

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from playwright.sync_api import TimeoutError, expect
 
-PATIENCE_SECONDS = 180  # generous, as training shares the machine with the browser
+# Generous, as training shares the machine with the browser. Lower it to see a failure sooner.
+PATIENCE_SECONDS = int(os.environ.get("NSAD_TEST_PATIENCE", "180"))
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 # Until the server answers a click, the page looks as idle as before it.

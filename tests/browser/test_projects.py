@@ -69,14 +69,40 @@ def test_projects_are_renamed_exported_deleted_and_imported(analyst):
     assert user.number("Flagged now") == flagged
 
 
-def test_a_project_can_be_renamed_again_and_again(user):
+def card(user, name):
+    return user.page.locator("[class*=st-key-project-]").filter(has_text=f"{name}.csv")
+
+
+def test_one_rename_after_another_starts_from_the_name_and_meets_no_refusal(user):
     user.load_file("Orders.csv", ORDERS)
+    user.expand("Start a new project")
+    user.load_file("Claims.csv", ORDERS)
     user.go("Projects")
-    for name in ("First", "Second", "Third"):
-        user.click("Rename")
-        user.type("New name", name)
-        user.page.keyboard.press("Escape")
-        expect(user.page.get_by_role("textbox", name="New name")).to_have_count(0)
-        user.settle()
-        expect(user.page.get_by_test_id("stSidebar")).to_contain_text(name)
+    box = user.page.get_by_role("textbox", name="New name")
+    for file, old, new in [
+        ("Orders", "Orders.csv", "Audit"),  # the cards change places
+        ("Claims", "Claims.csv", "Q2"),
+        ("Orders", "Audit", "Q3"),
+    ]:
+        user.click("Rename", card(user, file))
+        assert box.input_value() == old
+        user.type("New name", new)
         assert "needs a name" not in user.page.locator("body").inner_text()
+        user.page.keyboard.press("Escape")
+        expect(box).to_have_count(0)
+    expect(user.main.locator(".strong")).to_have_text(["Q2", "Q3"])
+
+
+def test_a_labelled_project_that_is_deleted_and_imported_unseen_has_its_results(user):
+    user.load_sample()
+    user.go("Rules")
+    expect(user.card("Emergency order")).to_contain_text("flagged now")
+    user.go("Projects")
+    exported = user.download("Export")
+    user.click("Delete")
+    user.click("Delete for good")
+    user.sees("No log yet")
+    user.upload("again.nsadproject", exported)
+    expect(user.page.get_by_test_id("stSidebar")).to_contain_text("Purchasing")
+    user.wait_for_results()
+    assert "has been deleted" not in user.main.inner_text()

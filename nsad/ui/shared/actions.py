@@ -27,6 +27,8 @@ def action(change: Callable[..., object], *arguments: object) -> Callable[[], No
             change(*arguments)
         except NsadError as error:
             st.session_state[_REFUSAL] = str(error)
+        except OSError as error:
+            st.session_state[_REFUSAL] = f"The server's disk cannot be used: {error.strerror}."
 
     return callback
 
@@ -35,6 +37,8 @@ def bound(key: str, stored: object, store: Callable[[Any], object]) -> dict[str,
     """The arguments that make a widget show a stored value and store each change.
 
     The value lives outside the widget, so it outlasts filters, page changes and other tabs.
+    In a popover, also make it the widget's default: that is what the browser shows, and sends back
+    as a change, if the page has run again before the popover first opens.
     """
     if key not in st.session_state or st.session_state[key] != stored:
         st.session_state[key] = stored
