@@ -84,23 +84,24 @@ def test_a_new_tab_on_a_bad_disk_exports_and_says_what_cannot_be_saved(
             assert "cannot be deleted" in refusal(user)
 
 
-def test_downloads_work_on_pages_left_open_over_a_restart(new_user, server):
-    user = new_user(server)
-    user.enter()
-    user.load_file("Orders.csv", ORDERS)
-    user.wait_for_results()
-    user.go("Review")
-    user.tab("Download")
-    cases = user.download("CSV")
-    review = user.new_tab()
-    user.visit("Projects")
-    user.sees("Export")
-    user.settle()
+def test_downloads_work_on_pages_left_open_over_a_restart(new_user, tmp_path):
+    with Server(tmp_path / "workspace") as server:
+        user = new_user(server)
+        user.enter()
+        user.load_file("Orders.csv", ORDERS)
+        user.wait_for_results()
+        user.go("Review")
+        user.tab("Download")
+        cases = user.download("CSV")
+        review = user.new_tab()
+        user.visit("Projects")
+        user.sees("Export")
+        user.settle()
 
-    user.sit_through_restart()
-    assert user.download("Export").startswith(b"SQLite")
-    user.page = review
-    assert user.download("CSV") == cases
+        user.sit_through_restart()
+        assert user.download("Export").startswith(b"SQLite")
+        user.page = review
+        assert user.download("CSV") == cases
 
 
 def test_ctrl_c_during_training_ends_the_app_in_good_order(new_user, tmp_path):

@@ -13,18 +13,23 @@ from tests.browser.driver import PATIENCE_SECONDS
 IDS = ["Müller – 注文", "=1+1", "@SUM(1)", 'a,b;"c"']
 LIKE_NUMBERS = ["007", "1234567890123456789", "1e3"]
 COMMENT = "=2+3 déjà\vvu"
+UTF8_CSV = "Text - txt - csv (StarCalc):44,34,76"
 
 
 @pytest.fixture
 def shown(program, tmp_path):
-    """The cells of a file as LibreOffice shows them, given no import settings."""
+    """The cells of a file as LibreOffice shows them."""
 
-    def shown(name, data):
+    def shown(name, data, *options):
         (tmp_path / name).write_bytes(data)
-        as_utf8 = "txt:Text - txt - csv (StarCalc):44,34,76"
         profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-        command = [program("soffice"), profile, "--headless", "--convert-to", as_utf8, name]
-        subprocess.run(command, cwd=tmp_path, check=True, timeout=PATIENCE_SECONDS)
+        convert = ["--headless", *options, "--convert-to", f"txt:{UTF8_CSV}", name]
+        subprocess.run(
+            [program("soffice"), profile, *convert],
+            cwd=tmp_path,
+            check=True,
+            timeout=PATIENCE_SECONDS,
+        )
         cells = (tmp_path / name).with_suffix(".txt").read_bytes()
         return pd.read_csv(io.BytesIO(cells), dtype=str, na_filter=False).set_index("case")
 
@@ -39,8 +44,8 @@ def test_downloads_open_with_their_text_intact(user, shown):
     user.go("Review")
     user.choose("Show", "All")
     user.open_case(IDS[0])
-    user.type("Comment", COMMENT)
     user.click("Anomaly", user.part("case"))
+    user.type("Comment", COMMENT, user.part("case"))
     user.tab("Download")
 
     workbook = shown("workbook.xlsx", user.download("Excel"))
@@ -48,8 +53,9 @@ def test_downloads_open_with_their_text_intact(user, shown):
     assert workbook["comment"].iloc[0] == COMMENT
 
     data = user.download("CSV")
-    assert data.startswith(b"\xef\xbb\xbf")  # Excel, unlike LibreOffice, would not guess UTF-8
-    table = shown("table.csv", data)
+    assert data.startswith(b"\xef\xbb\xbf")
+    # A double click goes by that mark. Without its window, LibreOffice must be told.
+    table = shown("table.csv", data, f"--infilter={UTF8_CSV}")
     assert [case.removeprefix("'") for case in table.index[: len(IDS)]] == IDS
     assert table["comment"].iloc[0].removeprefix("'") == COMMENT
 
