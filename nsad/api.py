@@ -16,7 +16,7 @@ from nsad.errors import NsadError
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog
 from nsad.log.read import reader
-from nsad.log.read.options import ReadOptions
+from nsad.log.read.options import GUESS, ReadOptions
 from nsad.log.write.writer import write_bytes
 from nsad.progress import OnProgress, ignore_progress
 from nsad.report.tables import cases_table
@@ -28,12 +28,15 @@ Log: TypeAlias = EventLog | pd.DataFrame | Path | str
 Rules: TypeAlias = Iterable[Rule | str] | Path | str  # such as ["Init[A]"], or a .decl file
 
 
-def read_log(source: pd.DataFrame | Path | str, **options: Any) -> EventLog:
+def read_log(
+    source: pd.DataFrame | Path | str, *, like: ReadOptions = GUESS, **options: Any
+) -> EventLog:
     """Reads a log once for several calls, or with `ReadOptions` such as `case="Order"`.
 
     The result's `events` is a data frame, and its `notes` list every assumption made.
+    `like=earlier.options` reads a later file as an earlier one was read.
     """
-    return reader.read_log(source, ReadOptions(**options))
+    return reader.read_log(source, ReadOptions(**options), like)
 
 
 def mine(

@@ -9,7 +9,7 @@ import click
 import nsad
 from nsad.cli.options import flag_for
 from nsad.errors import NsadError
-from nsad.log.read.options import ChoiceNeeded
+from nsad.log.read.options import GUESS, WITHOUT, ChoiceNeeded, ReadOptions
 from nsad.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ class PlainErrors(click.Group):
         try:
             return super().invoke(context)
         except ChoiceNeeded as error:
-            raise click.ClickException(f"{error} Use {flag_for(error.option)}.") from error
+            flag, without = flag_for(error.option), WITHOUT.get(error.option)
+            advice = f"Use {flag}, or {flag} '' {without}." if without else f"Use {flag}."
+            raise click.ClickException(f"{error} {advice}") from error
         except NsadError as error:
             raise click.ClickException(str(error)) from error
 
@@ -32,8 +34,8 @@ def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def read_and_report(source: str, reading: dict[str, Any]) -> "EventLog":
-    log = nsad.read_log(source, **reading)
+def read_and_report(source: str, reading: dict[str, Any], like: ReadOptions = GUESS) -> "EventLog":
+    log = nsad.read_log(source, like=like, **reading)
     say("\n".join(log.notes))
     return log
 

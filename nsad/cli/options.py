@@ -36,7 +36,7 @@ def reads_log(command: Command) -> Command:
         decorated = click.option(
             flag_for(field.name),
             is_flag=field.default is False,
-            type=click.Choice(choices) if choices else None,
+            type=click.Choice(choices) if choices else field.metadata.get("type"),
             help=field.metadata["help"],
         )(decorated)
     return click.argument("source", metavar="LOG")(decorated)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from nsad.log.numbers import as_numbers
+from nsad.log.numbers import as_numbers, without_zero_decimals
 from nsad.log.read.column_names import SURE, plain
 from nsad.log.read.options import GUESS, ReadOptions
 
@@ -151,6 +151,12 @@ class EventLog:
             return np.full(len(values), np.nan)
         numbers = as_numbers(values).to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def categories(self, column: str) -> tuple[Integers, pd.Index]:
+        """Each event's code, -1 if blank, and the codes' names, in which `6.0` and `6` are one."""
+        codes, values = pd.factorize(self.events[self.column(column) or column])
+        merged, names = pd.factorize(without_zero_decimals(values))
+        return np.append(merged, -1)[codes], names
 
     def with_events(self, events: pd.DataFrame) -> "EventLog":
         """Other events, with this log's notes and options."""

@@ -8,6 +8,7 @@ MAX_ACTIVITIES = 2_500
 MAX_CASE_LENGTH = 20_000
 MAX_COLUMNS = 2_000
 MAX_LINE_LENGTH = 1_000_000  # of a CSV file
+MAX_TAG_LENGTH = 2**26  # of an XML file; a comment counts as one
 
 
 def enforce(count: int, limit: int, what: str, advice: str = "Export a part of it.") -> None:

@@ -5,42 +5,50 @@ from typing import Any
 
 from nsad.log.eventlog import EventLog
 from nsad.log.read.columns import guess_columns
+from nsad.log.read.later_files import carried_over
 from nsad.log.read.options import ReadOptions
 from nsad.log.read.raw_table import RawTable
-from nsad.log.read.reader import build_log, read_table
+from nsad.log.read.reader import PARSING, build_log, read_table
 from nsad.log.read.source import Upload
+from nsad.workspace.once import Once
+
+# Earlier choices that a new one makes void.
+_OVERRULED = {"activity": ("classifier",), "timestamp": ("clock",), "sheet": ("header_row",)}
 
 
 class Draft:
-    """Parses again only for another sheet or encoding, and builds again only for a new choice."""
+    """Parses again only if a choice cuts the file differently, and builds again only for a choice.
 
-    def __init__(self, upload: Upload, options: ReadOptions) -> None:
-        self.upload = upload
-        # Rows are left out only of the file for which that was asked.
-        self.options = replace(options, skip_bad_rows=False)
+    `options` are the user's choices for this file, and `like` those of the log before it.
+    """
+
+    def __init__(self, upload: Upload, like: ReadOptions) -> None:
+        self.upload, self.like, self.options = upload, like, ReadOptions()
+        self.use_once: Once[Any] = Once()
         self._table: RawTable | None = None
         self._log: EventLog | None = None
 
     def choose(self, option: str, value: Any) -> None:
-        changes: dict[str, Any] = {"skip_bad_rows": False, option: value}
-        if option == "sheet":  # another sheet has other columns
-            self.options = ReadOptions()
-        if option == "activity":  # or the classifier would overrule the choice
-            changes["classifier"] = None
-        if option in ("sheet", "encoding"):
+        changes = {"skip_bad_rows": False, **dict.fromkeys(_OVERRULED.get(option, ()))}
+        options = replace(self.options, **changes | {option: value})
+        if option in PARSING:  # the file will have other columns
+            options = ReadOptions(**{name: getattr(options, name) for name in PARSING})
             self._table = None
-        self.options = replace(self.options, **changes)
-        self._log = None
+        self.options, self._log = options, None
 
     def table(self) -> RawTable:
         if self._table is None:
-            self._table = read_table(self.upload, self.options)
+            self._table = read_table(self.upload, self.options, self.like)
         return self._table
 
+    def settled(self) -> ReadOptions:
+        """The user's choices, and those that carry over from the log before."""
+        return carried_over(self.table(), self.options, self.like)
+
     def columns(self) -> dict[str, str | None]:
-        return guess_columns(self.table(), self.options)
+        return guess_columns(self.table(), self.settled())
 
     def log(self) -> EventLog:
         if self._log is None:
-            self._log = build_log(self.table(), self.options)
+            self._log = build_log(self.table(), self.options, self.like)
         return self._log

@@ -7,6 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from nsad.declare.decl import parse_decl
+from tests.browser.driver import Server
 
 
 def test_the_page_asks_what_the_reader_cannot_tell_and_a_bad_file_loses_nothing(user):
@@ -32,6 +33,63 @@ def test_the_page_asks_what_the_reader_cannot_tell_and_a_bad_file_loses_nothing(
     user.upload("cut.xes", b'<?xml version="1.0"?><log><trace><event>')
     expect(user.main.get_by_role("alert")).to_be_visible()
     assert user.number("Events") == 2
+
+
+MIDNIGHTS = b"""case\tactivity\ttimestamp
+1\tOpen\t2024-03-01T00:00:00+01:00
+1\tClose\t2024-07-01T00:00:00+02:00
+"""
+
+
+def test_the_reader_judges_every_upload_and_times_are_those_of_the_file(user):
+    user.upload("log.tab", MIDNIGHTS)
+    user.sees("separated by tabs")
+    user.upload("report.pdf", b"%PDF-1.7 ...")
+    user.sees("This is a database or a document")
+    expect(user.main.get_by_text("The first rows of your file")).to_have_count(0)
+    user.load_file("log.tab", MIDNIGHTS)
+    user.sees("from 01 Mar 2024 to 01 Jul 2024")
+
+
+def test_clock_separator_and_header_row_can_be_named(user):
+    rows = [
+        "case;activity;date;Plan;Real",
+        "1;A;25.03.2024;9:00;11:00",
+        "1;B;25.03.2024;10:00;8:00",
+    ]
+    user.upload("log.csv", "\n".join(["Report", *rows, ""]).encode())
+    user.choose("Your answer", "Plan")
+    user.expand("More ways to read the file")
+    user.choose("Clock", "Real")
+    user.sees("The time of day comes from 'Real'")
+    user.choose("Separator", "Comma")
+    user.sees("Which column holds")
+    user.choose("Separator", "Semicolon")
+    header = user.page.get_by_role("spinbutton", name="Header row")
+    for row, outcome in (("9", "The file has no row 9"), ("2", "Which column holds the time of")):
+        header.fill(row)
+        header.press("Enter")
+        user.sees(outcome)
+
+
+def test_a_double_click_makes_one_project(user):
+    user.page.get_by_role("button", name="Try “Purchasing”").dblclick(delay=60)
+    expect(user.metric("Cases")).to_be_visible()
+    user.settle()
+    user.go("Projects")
+    expect(user.main.get_by_role("button", name="Rename")).to_have_count(1)
+
+
+def test_a_page_left_open_over_a_restart_says_that_the_file_is_gone(new_user, tmp_path):
+    with Server(tmp_path / "workspace") as server:
+        user = new_user(server)
+        user.enter()
+        user.upload("log.tab", MIDNIGHTS)
+        user.sees("How the file was read")
+        user.sit_through_restart()
+        user.click("Use this log")
+        user.sees("Please choose the file again")
+        user.load_file("log.tab", MIDNIGHTS)
 
 
 MARKUP = [

@@ -90,3 +90,60 @@ def test_reads_what_the_csv_module_writes_wherever_chunks_end(traces, names, sep
         patch.setattr(delimited, "BLOCK_BYTES", chunk)
         patch.setattr(delimited, "_HEAD_CHARACTERS", 30)
         assert traces(text.getvalue())["1"] == names
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1256", ["فتح طلب جديد", "موافقة المدير"]),
+        ("gbk", ["创建订单", "经理批准"]),
+        ("cp949", ["주문 생성", "관리자 승인"]),
+    ],
+)
+def test_encodings_of_other_scripts(traces, encoding, names):
+    rows = "".join(f"{case},{name}\n" for case in range(20) for name in names)
+    assert traces(f"case,activity\n{rows}".encode(encoding))["0"] == names
+
+
+@pytest.mark.parametrize("last", ["timestamp", "activity", "resource"])
+def test_a_file_cut_anywhere_in_its_last_row_is_refused(read, last):
+    cells = {
+        "case": "{}",
+        "activity": "Pay fine",
+        "timestamp": "2024-03-15 09:30",
+        "resource": "Bo",
+    }
+    names = sorted(cells, key=last.__eq__)
+    rows = [",".join(cells[name] for name in names).format(case) for case in range(60)]
+    whole = "\n".join([",".join(names), *rows])
+    assert len(read(whole)) == 60
+    for missing in range(1, len(rows[-1])):
+        with pytest.raises(BadRows, match="row 61 is cut off"):
+            read(whole[:-missing])
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Orders by case, status, date",
+        "Orders by case, status, date;;;",
+        "Report;Purchasing;As of;31.03.2024",
+        "Report;Purchasing;North;Final",
+        "From;01.03.2024\nTo;31.03.2024\n",
+    ],
+)
+def test_a_title_decides_neither_separator_nor_header(traces, title):
+    content = f"{title}\nNr;Was;Wann;Wert\n1;B;26.03.2024;1,5\n1;A;25.03.2024;2,5\n"
+    assert traces(content, case="Nr", activity="Was") == {"1": ["A", "B"]}
+
+
+def test_separator_and_header_row_can_be_named(traces):
+    content = "case~activity\nNr~Was\nK~A, B\nK~C\n"
+    columns = {"case": "Nr", "activity": "Was"}
+    assert traces(content, separator="~", header_row=2, **columns) == {"K": ["A, B", "C"]}
+    columns = {"case": "column 1", "activity": "column 2"}
+    assert traces("K\tA\nK\tB\n", separator="tab", header_row=0, **columns) == {"K": ["A", "B"]}
+    for wrong in ({"separator": "ab"}, {"header_row": 9}, {"header_row": -1}, {"encoding": "hex"}):
+        with pytest.raises(ChoiceNeeded) as asked:
+            traces(content, **wrong)
+        assert asked.value.option in wrong

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from nsad.errors import NsadError
+from nsad.log.activity_names import readable_names
 from nsad.log.attributes import amount_candidates, attribute_candidates, check_attributes
 from nsad.log.eventlog import EventLog
 from nsad.log.read.reader import read_log
@@ -107,3 +108,17 @@ def test_amounts_are_told_from_categories_and_ids(wide):
 def test_what_must_not_be_trained_on_is_refused(wide, name, reason):
     with pytest.raises(NsadError, match=reason):
         check_attributes(wide, [name])
+
+
+def test_a_column_that_puts_codes_into_words_names_the_activities(read):
+    rows = ["1,01_A,register,R1,x", "1,01_B,send letter,R2,x", "1,02_B,send letter,R3,x"]
+    log = read("\n".join(["case,activity,English,Code,Team", *rows, ""]))
+    names = {"01_A": "register", "01_B": "send letter (01_B)", "02_B": "send letter (02_B)"}
+    assert readable_names(log) == {"English": names}
+
+
+@pytest.mark.parametrize("levels", [[6, 6, None], [6.0, 6.0, None], ["6.0", "6", ""]])
+def test_six_is_one_value_however_it_was_stored(levels):
+    frame = pd.DataFrame({"case": "1", "activity": "A", "level": pd.array(levels)})
+    codes, names = read_log(frame).categories("level")
+    assert (list(codes), list(names)) == ([0, 0, -1], ["6"])

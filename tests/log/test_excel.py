@@ -1,4 +1,6 @@
 import io
+import shutil
+import subprocess
 from datetime import date, datetime, time
 
 import openpyxl
@@ -44,3 +46,20 @@ def test_asks_for_the_sheet_only_if_several_hold_a_log(traces):
         traces(both)
     assert (asked.value.option, asked.value.candidates) == ("sheet", ("March", "April"))
     assert traces(both, sheet="April") == {"1": ["B"]}
+
+
+def test_rows_keep_their_numbers_when_the_table_starts_further_in(read):
+    rows = [[], [], [None, *HEADER], [None, 1, "A", date(2024, 3, 4)], [None, 1, "B", "soon"]]
+    with pytest.raises(ChoiceNeeded, match="row 5 has the unreadable time"):
+        read(workbook(Log=rows))
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.parametrize("form", ["xls", "ods"])
+def test_other_workbooks_as_libreoffice_saves_them(traces, tmp_path, form):
+    rows = [HEADER, [7, "B", datetime(2024, 4, 3, 9)], [7, "A", date(2024, 3, 4)]]
+    (tmp_path / "log.xlsx").write_bytes(workbook(Log=rows))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", form, "log.xlsx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert traces((tmp_path / f"log.{form}").read_bytes()) == {"7": ["A", "B"]}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from nsad.errors import NsadError
+from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
 from nsad.log.read.source import Upload
 
@@ -15,7 +16,7 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "cases" in EXPECTED[name]])
 def test_is_read(name):
-    log = read_log(FOLDER / name)
+    log = read_log(FOLDER / name, ReadOptions(**EXPECTED[name].get("options", {})))
     assert {case: log.trace(i) for i, case in enumerate(log.case_ids)} == EXPECTED[name]["cases"]
 
 

@@ -5,11 +5,13 @@ import contextlib
 import gzip
 import io
 import random
+import tomllib
 import zipfile
 
 import pandas as pd
 import pytest
 
+from nsad.bundle import BUNDLE
 from nsad.errors import NsadError
 from nsad.log import limits
 from nsad.log.read.reader import read_log
@@ -57,7 +59,7 @@ def test_a_data_frame_with_float_ids_mixed_objects_and_an_index():
         (b"\n \n", "is empty"),
         (zipped({"a.csv": CSV, "b.csv": CSV}), "must hold one log"),
         (bz2.compress(CSV), "only zip and gzip"),
-        (b"\xd0\xcf\x11\xe0", "Save it as plain .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "password"),
         (b"<!DOCTYPE html><html></html>", "HTML"),
         (b'{"ocel:events": {}}', "object-centric"),
         (b'{"objectTypes": []}', "object-centric"),
@@ -112,3 +114,8 @@ def test_random_damage_gives_a_log_or_a_message(read, suffix):
             assert log.events[["case", "activity"]].notna().all(axis=None)
             refused -= 1
     assert refused > 0
+
+
+def test_the_pages_take_files_up_to_the_limit():
+    config = tomllib.loads((BUNDLE / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["maxUploadSize"] * 2**20 == limits.MAX_BYTES

@@ -1,12 +1,13 @@
 import pandas as pd
 import pytest
 
+from nsad.log.read.calendar_days import DateOrder
 from nsad.log.read.options import BadRows, ChoiceNeeded
 from nsad.log.read.time_column import read_times
 
 
 def parsed(*values, order=None):
-    times = read_times(pd.Series(values, dtype=str), order).instants
+    times = read_times(pd.Series(values, dtype=str), DateOrder(order)).instants
     return [None if pd.isna(time) else time.isoformat() for time in times]
 
 
@@ -58,7 +59,6 @@ def test_spellings(spelled, instant):
         "25.03.2024 10:00 XYZ",
         "25.03.",
         "1:10:00",
-        "2024-03-26",
         "7",
     ],
 )

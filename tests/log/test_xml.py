@@ -1,10 +1,16 @@
 """XES and MXML."""
 
 import gzip
+import itertools
+import re
+from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from nsad.errors import NsadError
+from nsad.log.read import xml_text
 from nsad.log.read.options import BadRows, ChoiceNeeded
 
 
@@ -108,3 +114,48 @@ def test_every_truncation_is_refused(read, data):
     for length in range(len(data)):
         with pytest.raises(NsadError):
             read(data[:length])
+
+
+def test_a_classifier_key_with_a_space_needs_no_quotes(traces):
+    classifier = '<classifier name="By team" keys="concept:name the team"/>'
+    content = xes(classifier, trace("1", event("A", attribute("the team", "x"))))
+    assert traces(content, classifier="By team") == {"1": ["A+x"]}
+
+
+def test_a_global_default_fills_in_unless_it_is_a_stand_in(read):
+    defaults = attribute("team", "North") + attribute("org:resource", "UNKNOWN")
+    own = attribute("team", "South"), attribute("org:resource", "Ann")
+    content = xes(
+        f'<global scope="event">{defaults}</global>', trace("1", event("A", *own), event("B"))
+    )
+    events = read(content).events
+    assert (list(events["team"]), events["resource"].count()) == (["South", "North"], 1)
+
+
+_NOISE = ["", "\n", "<!-- <event> -->", "<?x <trace> ?>", "<![CDATA[<event/>]]>", "text />"]
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(
+    cases=st.lists(
+        st.lists(st.text("a<>/&'\"!?-é", max_size=5).map("[{}]".format), min_size=1, max_size=3),
+        min_size=1,
+        max_size=3,
+    ),
+    noise=st.lists(st.sampled_from(_NOISE), min_size=1, max_size=4),
+    block=st.integers(20, 300),
+)
+def test_reads_what_an_xml_library_writes_wherever_blocks_end(traces, cases, noise, block):
+    root = ElementTree.Element("log")
+    for number, names in enumerate(cases):
+        case = ElementTree.SubElement(root, "trace")
+        for name in names:
+            owner = ElementTree.SubElement(case, "event")
+            named = ElementTree.SubElement(owner, "string", value=name, key="concept:name")
+            ElementTree.SubElement(named, "string", key="concept:name", value="nested")
+        ElementTree.SubElement(case, "string", key="concept:name", value=str(number))
+    between = itertools.cycle(noise)
+    content = re.sub("><", lambda _: f">{next(between)}<", ElementTree.tostring(root, "unicode"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(xml_text, "BLOCK_BYTES", block)
+        assert traces(content) == {str(number): names for number, names in enumerate(cases)}

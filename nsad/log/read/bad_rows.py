@@ -19,7 +19,7 @@ def bad_rows(
     lacking = events[[role for role in (CASE, ACTIVITY, TIMESTAMP) if role in events]].isna()
     ids = events[CASE].cat.categories
     lacking[CASE] |= events[CASE].isin(ids[ids.str.fullmatch(_ROUNDED_ID)])
-    bad = lacking.any(axis=1).to_numpy() | events.index.isin(table.overfull)
+    bad = lacking.any(axis=1).to_numpy() | events.index.isin([*table.overfull, table.cut_row or -1])
     if not bad.any():
         return bad, []
     faults = [
@@ -28,18 +28,22 @@ def bad_rows(
     ]
     listing = "; ".join(faults) + ("; and so on" if bad.sum() > len(faults) else "")
     if TIMESTAMP in lacking and lacking[TIMESTAMP].all():
-        question = f"No time can be read: {listing}. Name another column, or '' for file order."
+        question = f"No time can be read: {listing}. Which column holds the time?"
         raise ChoiceNeeded(question, TIMESTAMP)
     if bad.all():
         raise NsadError(f"No row can be read as an event: {listing}.")
     count = f"{bad.sum():,} of {len(bad):,} events"
     if not skip:
-        raise BadRows(f"{count} cannot be read: {listing}. Correct the file, or skip bad rows.")
+        raise BadRows(
+            f"{count} cannot be read: {listing}. Correct the file, or leave those rows out."
+        )
     return bad, [f"Skipped {count}, as asked: {listing}."]
 
 
 def _describe(table: RawTable, row: int, columns: dict[str, str], role: str) -> str:
     place, value = table.frame.index[row], table.frame[columns[role]].iloc[row]
+    if place == table.cut_row:
+        return f"row {place} is cut off (if the file is whole, end it with a line break)"
     if place in table.overfull:
         fault = "more cells than the header (is a separator in its text not quoted?)"
     elif pd.isna(value):

@@ -24,61 +24,80 @@ from nsad.log.eventlog import (
 )
 from nsad.log.numbers import as_numbers
 from nsad.log.read.bad_rows import bad_rows
-from nsad.log.read.columns import SORTING, TRANSITION, choose_columns, classifier_columns
-from nsad.log.read.event_times import durations, event_times
-from nsad.log.read.lifecycle import apply_lifecycle, joined, suitable_lifecycle
+from nsad.log.read.calendar_days import DateOrder
+from nsad.log.read.columns import CLOCK, SORTING, TRANSITION, choose_columns, classifier_columns
+from nsad.log.read.event_times import Moment, event_times
+from nsad.log.read.later_files import carried_over
+from nsad.log.read.lifecycle import apply_lifecycle, is_joined, joined, suitable_lifecycle
 from nsad.log.read.options import GUESS, ChoiceNeeded, ReadOptions, quoted
-from nsad.log.read.raw_table import RawTable, as_categories, is_text, numbered_apart
+from nsad.log.read.raw_table import RawTable, as_categories, as_type, is_text, numbered_apart
 
 
-def build_log(table: RawTable, options: ReadOptions = GUESS) -> EventLog:
+def build_log(table: RawTable, options: ReadOptions = GUESS, like: ReadOptions = GUESS) -> EventLog:
     if table.frame.empty:
         raise NsadError("The log has no events.")
+    options = carried_over(table, options, like)
     columns = choose_columns(table, options)
-    events, date_order, notes = _own_columns(table, columns, options)
+    events, options, notes = _own_columns(table, columns, options, like.date_order)
     bad, skipped = bad_rows(table, columns, events, options.skip_bad_rows)
-    others = table.frame.drop(columns=[columns[role] for role in ROLE_COLUMNS if role in columns])
-    renamed = dict(
-        zip(others, numbered_apart([*OWN_COLUMNS, *others])[len(OWN_COLUMNS) :], strict=True)
-    )
-    for name, column in others.items():
-        events[renamed[name]] = as_categories(column) if is_text(column) else column
+    renamed = _add_attributes(events, table, columns)
     ranks = _ranks(table.frame[columns[SORTING]]) if SORTING in columns else None
-    events = events.take(_in_order(np.flatnonzero(~bad), events, ranks))
-    lifecycle, steps = options.lifecycle, renamed.get(columns.get(TRANSITION))
-    if steps and not lifecycle and not options.classifier:
-        lifecycle = suitable_lifecycle(events[steps])
-    if steps and lifecycle:
-        events, said = apply_lifecycle(events, steps, lifecycle)
-        notes += said
+    rows = _in_order(np.flatnonzero(~bad), events, ranks)
+    if len(rows) < len(events) or (np.diff(rows) < 0).any():
+        events = events.take(rows)
+    lifecycle = options.lifecycle or ("ignore" if options.classifier else None)
+    if steps := renamed.get(columns.get(TRANSITION, "")):
+        lifecycle = lifecycle or suitable_lifecycle(events[steps])
+        if options.lifecycle or not options.classifier:
+            events, said = apply_lifecycle(events, steps, lifecycle)
+            notes += said
     log = EventLog(_compact(events))
     _enforce_limits(log, columns)
     report = [*_summary(log, columns), *table.notes, *notes, *skipped, *_oddities(log, columns)]
-    resolved = replace(options, **columns, lifecycle=lifecycle, date_order=date_order)
+    # Should a later file have steps where this one has none, merging keeps today's names.
+    resolved = replace(options, **columns, lifecycle=lifecycle or "merge")
     return EventLog(log.events, tuple(report), resolved)
 
 
 def _own_columns(
-    table: RawTable, columns: dict[str, str], options: ReadOptions
-) -> tuple[pd.DataFrame, str | None, list[str]]:
-    frame, date_order, notes = table.frame, options.date_order, []
+    table: RawTable, columns: dict[str, str], options: ReadOptions, usual_order: str | None
+) -> tuple[pd.DataFrame, ReadOptions, list[str]]:
+    """nsad's columns, `options` with what was settled in making them, and the notes of it."""
+    frame, notes = table.frame, []
     events = pd.DataFrame({role: as_categories(frame[columns[role]]) for role in (CASE, ACTIVITY)})
     if options.classifier:
-        for name in classifier_columns(table, options.classifier)[1:]:
-            events[ACTIVITY] = joined(events[ACTIVITY], as_categories(frame[name]))
+        keys = classifier_columns(table, options.classifier)
+        for suffixes in (as_categories(frame[name]) for name in keys[1:]):
+            if not is_joined(events[ACTIVITY], suffixes):
+                events[ACTIVITY] = joined(events[ACTIVITY], suffixes)
         notes.append(f"Activities are named by the classifier '{options.classifier}'.")
+        options = replace(options, classifier="+".join(keys))
     if TIMESTAMP in columns:
-        times = event_times(frame, columns[TIMESTAMP], date_order)
-        events[TIMESTAMP], date_order = times.instants, times.date_order or date_order
+        moment = Moment(columns[TIMESTAMP], columns.get(CLOCK))
+        times, durations = event_times(frame, moment, DateOrder(options.date_order, usual_order))
+        events[TIMESTAMP] = times.instants
         if times.offsets is not None and times.offsets.dropna().to_numpy().any():
             events[OFFSET] = times.offsets.dt.as_unit("s")
-        spans = durations(frame, columns[TIMESTAMP], times)
-        if spans is not None and spans.count():
-            events[DURATION] = spans
+        if durations is not None and durations.count():
+            events[DURATION] = durations
         notes += times.notes
+        options = replace(options, date_order=times.date_order or options.date_order or usual_order)
     if RESOURCE in columns:
         events[RESOURCE] = as_categories(frame[columns[RESOURCE]])
-    return events, date_order, notes
+    return events, options, notes
+
+
+def _add_attributes(
+    events: pd.DataFrame, table: RawTable, columns: dict[str, str]
+) -> dict[str, str]:
+    """Adds the table's other columns to `events`, and returns the name that each one got."""
+    others = table.frame.drop(columns=[columns[role] for role in ROLE_COLUMNS if role in columns])
+    names = numbered_apart([*OWN_COLUMNS, *others])[len(OWN_COLUMNS) :]
+    for name, (given, column) in zip(names, others.items(), strict=True):
+        if given in table.types:
+            column = as_type(column, table.types[given])
+        events[name] = as_categories(column) if is_text(column) else column
+    return dict(zip(others, names, strict=True))
 
 
 def _ranks(sorting: pd.Series) -> pd.Series:
@@ -86,7 +105,7 @@ def _ranks(sorting: pd.Series) -> pd.Series:
     worded = sorting[ranks.isna()].dropna()
     if len(worded):
         question = f"'{sorting.name}' cannot order events, as '{worded.iloc[0]}' is no number."
-        raise ChoiceNeeded(f"{question} Name another sorting column, or '' for none.", SORTING)
+        raise ChoiceNeeded(f"{question} Which column does?", SORTING)
     return ranks
 
 
@@ -134,7 +153,7 @@ def _oddities(log: EventLog, columns: dict[str, str]) -> list[str]:
     order = f"the order of '{columns[SORTING]}'" if SORTING in columns else "the file's order"
     tied = tied_with_previous(log)
     if TIMESTAMP not in columns:
-        notes.append(f"There are no times, so events are in {order}.")
+        notes.append(f"No column is read as the time, so events are in {order}.")
     if tied.any():
         notes.append(f"Events at the same time as the one before ({tied.sum():,}) are in {order}.")
     if doubled := (tied[1:] & (np.diff(log.traces.values) == 0)).sum():

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,24 +23,43 @@ _MONTHS = {
 _FILLERS = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|[年月日]"
 
 
-def read_days(spelled: pd.Series, date_order: str | None) -> tuple[pd.Series, str]:
-    """The days, missing where unreadable, and the order in which they were read."""
+class DateOrder(NamedTuple):
+    given: str | None = None
+    usual: str | None = None  # that of earlier files, which settles only a doubt
+
+
+ANY_ORDER = DateOrder()
+
+
+def read_days(spelled: pd.Series, order: DateOrder) -> tuple[pd.Series, str | None]:
+    """The days, missing where unreadable, and the order in which they were read, if it matters."""
     codes, distinct = pd.factorize(spelled)
     readings = {
-        order: pd.Series(np.array([day_of(text, order) for text in distinct], "datetime64[us]"))
-        for order in DATE_ORDERS
+        name: pd.Series(np.array([day_of(text, name) for text in distinct], "datetime64[us]"))
+        for name in DATE_ORDERS
     }
-    only_year_first = readings["day-first"].isna().all() and readings["month-first"].isna().all()
-    if date_order is None or only_year_first:
-        date_order = _fitting_order(readings, distinct, np.bincount(codes))
-    return readings[date_order].take(codes).set_axis(spelled.index), date_order
+    chosen = order.given or _fitting_order(readings, distinct, np.bincount(codes), order.usual)
+    days = readings[chosen]
+    matters = not all(days.equals(other) for other in readings.values())
+    if matters:
+        days = _without_swapped(days, np.asarray(distinct.str.match(r"\d{4}")))
+    return days.take(codes).set_axis(spelled.index), chosen if matters else None
+
+
+def _without_swapped(days: pd.Series, iso: np.ndarray) -> pd.Series:
+    """A spreadsheet set to the other order converts days up to the 12th, wrongly, and no others."""
+    early, read = days.dt.day <= 12, days.notna()
+    half_converted = (read & ~iso).any() and (early == iso)[read].all()
+    return days.mask(iso) if half_converted else days
 
 
 def day_of(text: str, order: str) -> date | None:
     parts = re.findall(r"[0-9:]+|[^\W\d_]+", re.sub(_FILLERS, " ", text.lower()))
     if len(parts) != 3:
         return None
-    if parts[0] in _MONTHS or order == "month-first":
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        year, month, day = parts
+    elif parts[0] in _MONTHS or order == "month-first":
         month, day, year = parts
     else:
         day, month, year = parts if order == "day-first" else reversed(parts)
@@ -52,9 +72,13 @@ def day_of(text: str, order: str) -> date | None:
         return None
 
 
-def _fitting_order(readings: dict[str, pd.Series], spelled: pd.Index, counts: np.ndarray) -> str:
+def _fitting_order(
+    readings: dict[str, pd.Series], spelled: pd.Index, counts: np.ndarray, usual: str | None
+) -> str:
     read = {order: counts[days.notna()].sum() for order, days in readings.items()}
     fitting = [order for order in readings if read[order] == max(read.values())]
+    if usual in fitting:
+        return usual
     first = readings[fitting[0]]
     # Nearly any 25/03/24 could be a day in 2025, but read so, one month spans thirty years.
     spans = {order: readings[order].max() - readings[order].min() for order in fitting}

@@ -1,22 +1,25 @@
 """Which column holds what, judged by names and contents."""
 
 import re
+from itertools import chain
 
 import pandas as pd
 
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP
 from nsad.log.numbers import as_numbers
 from nsad.log.read import column_names
+from nsad.log.read.clocks import clocks_by_date, with_clock
 from nsad.log.read.column_names import plain
-from nsad.log.read.event_times import clock_columns, start_column
+from nsad.log.read.event_times import Moment, start_column
 from nsad.log.read.lifecycle import holds_transitions
 from nsad.log.read.options import ChoiceNeeded, ReadOptions
 from nsad.log.read.raw_table import RawTable, is_text, sample_of
-from nsad.log.read.time_column import holds_dates
+from nsad.log.read.time_column import holds_compact_dates, holds_counted_times, holds_dates
 
-SORTING, TRANSITION = "sorting", "transition"
-ROLES = (CASE, TIMESTAMP, TRANSITION, RESOURCE, ACTIVITY, SORTING)  # in order of guessing
-_ASKED = {CASE: "case id", ACTIVITY: "activity", TIMESTAMP: "event's time"}  # when in doubt
+SORTING, TRANSITION, CLOCK = "sorting", "transition", "clock"
+_GUESSED = (CASE, TIMESTAMP, TRANSITION, RESOURCE, ACTIVITY, SORTING)  # in this order
+ROLES = (*_GUESSED, CLOCK)
+_ASKED = {CASE: "case id", ACTIVITY: "activity", TIMESTAMP: "event's time", CLOCK: "time of day"}
 _JUDGED_ROWS = 50_000
 
 
@@ -33,7 +36,7 @@ def choose_columns(table: RawTable, options: ReadOptions) -> dict[str, str]:
         if getattr(options, role) and not found[role]:
             raise ChoiceNeeded(f"There is no column '{getattr(options, role)}'.", role, columns)
     for role, what in _ASKED.items():
-        if len(found[role]) > 1 or (not found[role] and role != TIMESTAMP):
+        if len(found[role]) > 1 or (not found[role] and role in (CASE, ACTIVITY)):
             raise ChoiceNeeded(f"Which column holds the {what}?", role, found[role] or columns)
     if found[CASE] == found[ACTIVITY]:
         raise ChoiceNeeded("The case id and the activity need a column each.", ACTIVITY, columns)
@@ -50,21 +53,40 @@ def classifier_columns(table: RawTable, classifier: str) -> tuple[str, ...]:
 
 def _candidates(table: RawTable, options: ReadOptions) -> dict[str, list[str]]:
     frame = table.frame
-    found = {role: _called(name, frame) for role, name in _settled(table, options).items()}
+    found = {role: called(name, frame) for role, name in _settled(table, options).items()}
+    settled = [name for role in found if role not in (TIMESTAMP, CLOCK) for name in found[role]]
+    pairs = clocks_by_date(frame.drop(columns=settled))
+    # A date is judged with its clock: alone, it may well be the same throughout a case.
+    judged = frame.assign(**{day: with_clock(frame, day, own[0]) for day, own in pairs.items()})
+    clocks = {clock for own in pairs.values() for clock in own}
     usable = [name for name in frame if frame[name].count() or _is_essential(name)]
     for guess in (_by_sure_name, _by_likely_name, _by_contents):
-        for role in (role for role in ROLES if role not in found):
+        for role in (role for role in _GUESSED if role not in found):
             taken = {columns[0] for columns in found.values() if len(columns) == 1}
-            free = frame[[name for name in usable if name not in taken]]
+            if role != TIMESTAMP:
+                taken |= {*pairs, *(clock for clock in clocks if role != CASE)}
+            free = judged[[name for name in usable if name not in taken]]
             cases = frame[found[CASE][0]] if found.get(CASE) else None
             if columns := guess(role, free, cases):
                 found[role] = columns if role in _ASKED else columns[:1]
-    dates = {clock: date for date, clock in clock_columns(frame).items()}
-    found[TIMESTAMP] = list(dict.fromkeys(dates.get(n, n) for n in found.get(TIMESTAMP, [])))
+    _pair_with_clock(found, pairs)
     by_start = options.lifecycle == "start" and options.timestamp != ""
     if by_start and (start := start_column(frame)):
-        found[TIMESTAMP] = [start]
+        found[TIMESTAMP], found[CLOCK] = [start.date], [start.clock] if start.clock else []
     return {role: found.get(role, []) for role in ROLES}
+
+
+def _pair_with_clock(found: dict[str, list[str]], pairs: dict[str, list[str]]) -> None:
+    """A clock that was taken for the time stands for its dates, and a date gets its clock."""
+    named = found.get(TIMESTAMP, [])
+    dates = [[day for day, own in pairs.items() if name in own] or [name] for name in named]
+    dates = [[day for day in days if day in named] or days for days in dates]
+    found[TIMESTAMP] = list(dict.fromkeys(chain(*dates)))
+    if len(found[TIMESTAMP]) == 1 and CLOCK not in found:
+        taken = [name for role in _GUESSED if role != TIMESTAMP for name in found.get(role, [])]
+        clocks = [clock for clock in pairs.get(found[TIMESTAMP][0], []) if clock not in taken]
+        ends = [clock for clock in clocks if Moment(clock).is_named(column_names.END)]
+        found[CLOCK] = [clock for clock in clocks if clock in named] or ends or clocks
 
 
 def _settled(table: RawTable, options: ReadOptions) -> dict[str, str]:
@@ -79,7 +101,7 @@ def _settled(table: RawTable, options: ReadOptions) -> dict[str, str]:
     return {role: name for role, name in fixed.items() if name not in claimed} | given
 
 
-def _called(name: str, frame: pd.DataFrame) -> list[str]:
+def called(name: str, frame: pd.DataFrame) -> list[str]:
     if name in frame:
         return [name]
     return [column for column in frame if name and plain(column) == plain(name)][:1]
@@ -104,14 +126,17 @@ def _by_likely_name(role: str, free: pd.DataFrame, cases: pd.Series | None) -> l
 
 def _by_contents(role: str, free: pd.DataFrame, cases: pd.Series | None) -> list[str]:
     if role == TIMESTAMP:
-        dated = [name for name in free if not re.search(column_names.NOT_EVENT_TIME, name)]
-        dated = [name for name in dated if holds_dates(free[name])]
-        return [name for name in dated if _varies_within(cases, free[name])] or dated
+        names = [name for name in free if not re.search(column_names.NOT_EVENT_TIME, name)]
+        dated = [n for n in names if holds_dates(free[n]) or holds_compact_dates(free[n])]
+        counted = [name for name in names if holds_counted_times(free[name])]
+        varying = [name for name in (*dated, *counted) if _varies_within(cases, free[name])]
+        return [name for name in varying if name in dated] or varying or dated
     if role not in (CASE, ACTIVITY):
         return []
     fitting = [name for name in free if _could_be(role, free[name], cases)]
     if role == CASE:
-        return [name for name in fitting if _has_digits(free[name]).all()]
+        ids = [name for name in fitting if _has_digits(free[name]).all()]
+        return [name for name in ids if not holds_compact_dates(free[name])] or ids
     return [name for name in fitting if as_numbers(sample_of(free[name])).isna().any()]
 
 

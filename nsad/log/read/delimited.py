@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import IO, TextIO
 
@@ -13,55 +14,85 @@ import pyarrow.csv
 from nsad.errors import NsadError
 from nsad.log import limits
 from nsad.log.read.column_names import roles_named
-from nsad.log.read.header import HEAD_ROWS, Row, batches_of, grid_table, header_index
-from nsad.log.read.options import ChoiceNeeded
+from nsad.log.read.cut_row import is_cut
+from nsad.log.read.header import (
+    HEAD_ROWS,
+    Row,
+    batches_of,
+    grid_of,
+    grid_table,
+    header_index,
+    is_dated,
+)
+from nsad.log.read.options import ChoiceNeeded, ReadOptions
 from nsad.log.read.raw_table import RawTable
-from nsad.log.read.source import BLOCK_BYTES, encoding_of
+from nsad.log.read.source import BLOCK_BYTES, decoded, encoding_of
 
+TEXT_LAYOUT = ("separator", "header_row", "encoding")
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _HEAD_CHARACTERS = 100_000
 
 
-def read_delimited(stream: IO[bytes], encoding: str | None) -> RawTable:
-    encoding = encoding or encoding_of(stream)
-    stream.seek(0)
-    try:
-        with io.TextIOWrapper(stream, encoding) as text:
-            return _read(text)
-    except (UnicodeError, LookupError) as error:
-        question = f"The file is damaged, or is not text in the encoding '{encoding}'."
-        raise ChoiceNeeded(question, "encoding") from error
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
 
 
-def _read(text: TextIO) -> RawTable:
+def read_delimited(stream: IO[bytes], options: ReadOptions) -> RawTable:
+    with decoded(stream, options.encoding or encoding_of(stream)) as text:
+        return _read(text, options)
+
+
+def _read(text: TextIO, options: ReadOptions) -> RawTable:
     start = text.read(_HEAD_CHARACTERS).lstrip("\ufeff") + _rest_of_line(text)
     if not start.strip():
         raise NsadError("The file is empty.")
-    heads = {separator: _head(start, separator) for separator in _SEPARATORS}
-    separator = max(heads, key=lambda separator: _fit(heads[separator]))
-    index = header_index(heads[separator])
-    width = len(heads[separator][index])
+    separator = options.separator_character or max(
+        _SEPARATORS, key=lambda separator: _fit(_head(start, separator), options.header_row)
+    )
+    head = _head(start, separator, options.header_row)
+    index = header_index(head, options.header_row)
+    width = len(head[min(index, len(head) - 1)])
     limits.enforce(width, limits.MAX_COLUMNS, "columns")
-    batches = _batches(chain([start], _chunks(text)), separator, width)
-    note = f"The file is {text.encoding} text, separated by {_SEPARATORS[separator]}."
-    return grid_table(map(_unguarded, batches), index, width, note)
+    if not width:
+        raise ChoiceNeeded(f"Row {index + 1} is empty. Which row names the columns?", "header_row")
+    chunks = _Chunks(start, text)
+    grid = grid_of(map(_unguarded, _batches(iter(chunks), separator, width)))
+    note = f"The file is {text.encoding} text, separated by "
+    note += f"{_SEPARATORS.get(separator, repr(separator))}."
+    table = grid_table(grid, index, width, note, options.header_row)
+    cut = not chunks.ends_a_line and is_cut(grid[index:])
+    return replace(table, layout=TEXT_LAYOUT, cut_row=len(grid) if cut else None)
 
 
-def _head(start: str, separator: str) -> list[Row]:
+def _head(start: str, separator: str, header_row: int | None = None) -> list[Row]:
     lines = io.StringIO(start[:_HEAD_CHARACTERS])
-    return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS))
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return list(islice(rows, max(HEAD_ROWS, min(header_row or 0, _HEAD_CHARACTERS))))
 
 
-def _fit(head: list[Row]) -> tuple[int, bool, int, int]:
-    """The right separator gives a header of known names, and rows that are as wide as it."""
-    header = head[header_index(head)]
-    as_wide = sum(len(row) == len(header) for row in head)
-    return roles_named(header), len(header) > 1, as_wide, len(header)
+def _fit(head: list[Row], header_row: int | None) -> tuple[int, ...]:
+    """The right separator sets dates apart, and gives rows as wide as a header of known names."""
+    header, *body = [row for row in head[header_index(head, header_row) :] if row] or [[]]
+    if len(header) < 2:
+        return ()
+    as_wide = sum(len(row) == len(header) for row in body)
+    dated = sum(map(is_dated, body))
+    return dated > len(body) / 2, as_wide > len(body) / 2, roles_named(header), as_wide, len(header)
 
 
-def _chunks(text: TextIO) -> Iterator[str]:
-    while chunk := text.read(BLOCK_BYTES):
-        yield chunk + _rest_of_line(text)
+@dataclass
+class _Chunks:
+    """The text in pieces of whole lines."""
+
+    start: str
+    rest: TextIO
+    ends_a_line: bool = True
+
+    def __iter__(self) -> Iterator[str]:
+        chunk = self.start
+        while chunk:
+            self.ends_a_line = chunk.endswith("\n")
+            yield chunk
+            chunk = self.rest.read(BLOCK_BYTES) + _rest_of_line(self.rest)
 
 
 def _rest_of_line(text: TextIO) -> str:
@@ -84,7 +115,7 @@ def _batches(chunks: Iterator[str], separator: str, width: int) -> Iterator[pa.T
 
 
 def _one_row_a_line(chunk: str, separator: str, width: int) -> pa.Table | None:
-    if f'{separator} "' in chunk:
+    if f'{separator} "' in chunk or not separator.isascii():
         return None
     names = [str(number) for number in range(width)]
     lines = chunk.removesuffix("\n") + "\n\n"  # an open quote would swallow the empty line

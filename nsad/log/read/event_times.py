@@ -2,99 +2,93 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nsad.log.read import column_names
+from nsad.log.read.calendar_days import DateOrder
+from nsad.log.read.clocks import clocks_by_date, with_clock
 from nsad.log.read.column_names import plain
-from nsad.log.read.raw_table import sample_of
-from nsad.log.read.time_column import Times, read_times
+from nsad.log.read.time_column import Times, holds_dates, read_times
 
-_CLOCK = r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m|Uhr)?|\d{6}"
-_CLOCK_WORD = "timestamp|timeofday|time|clock|hour|uhrzeit|zeit|tijd|heure|hora"
-_DATE_WORD = "date|^day$|datum|fecha"
-_MIDNIGHT = r"[ T]00:00(:00(\.0+)?)?$"
-_PLACEHOLDERS = np.array(
-    ["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "9999-12-31"],
-    "datetime64[us]",
-)
-_NO_TIME = ("na", "n/a", "nan", "nat", "null", "none", "-")
+_FIRST_MOMENTS = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"])
+_LAST_DAYS = np.array(["2099-12-31", "2999-12-31", "4712-12-31", "9999-01-01", "9999-12-31"])
+_NO_TIME = r"(?i)n/?a|nan|nat|null|none|[\W0TZ]*"
 
 
-def event_times(frame: pd.DataFrame, name: str, date_order: str | None) -> Times:
-    """The times of column `name`, missing where unreadable."""
-    spelled, notes = _with_clock(frame, name)
-    start = start_column(frame)
-    if start is not None and re.fullmatch(column_names.END, plain(name)):
-        unfinished = spelled.isna() | frame[name].astype(str).str.lower().isin(_NO_TIME)
-        notes.append(f"Events are timed by their end; lifecycle 'start' uses '{start}' instead.")
-        if unfinished.any():
-            starts = _with_clock(frame, start)[0]
-            spelled = spelled.astype(str).mask(unfinished, starts.astype(str))
-            notes.append(f"Events without an end ({unfinished.sum():,}) are timed by their start.")
-    times = read_times(spelled, date_order)
-    return replace(times, instants=_without_placeholders(times.instants)).noting(*notes)
+class Moment(NamedTuple):
+    """The columns that hold a time."""
+
+    date: str
+    clock: str | None = None
+
+    def is_named(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, plain(name)) for name in self if name)
 
 
-def durations(frame: pd.DataFrame, name: str, ends: Times) -> pd.Series | None:
-    """How long before the times of column `name` work began, if a column tells."""
-    start = start_column(frame)
-    if start in (None, name):
+def start_column(frame: pd.DataFrame) -> Moment | None:
+    """Where the time stands at which work began, if one place is named so."""
+    if not any(Moment(name).is_named(column_names.START) for name in frame):
         return None
-    starts = event_times(frame, start, ends.date_order).instants
-    if (starts.dt.tz is None) != (ends.instants.dt.tz is None):
-        return None
-    spans = ends.instants - starts
-    return spans.where(spans >= pd.Timedelta(0))
-
-
-def start_column(frame: pd.DataFrame) -> str | None:
-    clocks = clock_columns(frame).values()
-    starts = [name for name in frame if re.fullmatch(column_names.START, plain(name))]
-    starts = [name for name in starts if name not in clocks]
+    pairs = clocks_by_date(frame)
+    moments = [Moment(date, clock) for date, clocks in pairs.items() for clock in clocks]
+    paired = {name for moment in moments for name in moment}
+    moments += [Moment(name) for name in frame if name not in paired]
+    starts = [moment for moment in moments if moment.is_named(column_names.START)]
     return starts[0] if len(starts) == 1 else None
 
 
-def clock_columns(frame: pd.DataFrame) -> dict[str, str]:
-    """For each date column that has one, the column with its time of day."""
-    clocks = {
-        plain(name): name
-        for name in frame
-        if re.search(_CLOCK_WORD, plain(name)) and _share_matching(frame[name], _CLOCK) >= 0.5
-    }
-    dates = [
-        name
-        for name in frame
-        if re.search(_DATE_WORD, plain(name))
-        and not _share_matching(frame[name], rf"(?!.*{_MIDNIGHT}).*:\d\d.*")
-    ]
-    if len(dates) == len(clocks) == 1 and re.fullmatch(_CLOCK_WORD, next(iter(clocks))):
-        return dict(zip(dates, clocks.values(), strict=True))
-    by_stem = {re.sub(_CLOCK_WORD, "", key): name for key, name in clocks.items()}
-    stems = {name: re.sub(_DATE_WORD, "", plain(name)) for name in dates}
-    return {name: by_stem[stem] for name, stem in stems.items() if stem in by_stem}
+def event_times(
+    frame: pd.DataFrame, moment: Moment, order: DateOrder
+) -> tuple[Times, pd.Series | None]:
+    """The events' times, and how long before them work began, if a column tells."""
+    notes = [f"The time of day comes from '{moment.clock}'."] if moment.clock else []
+    spelled, start = with_clock(frame, *moment), start_column(frame)
+    if start and start != moment:
+        begun = with_clock(frame, *start)
+        if holds_dates(begun) == holds_dates(spelled) or not spelled.count():
+            times, durations = _intervals(begun, spelled, start, moment, order)
+            return times.noting(*notes), durations
+    return _without_placeholders(read_times(spelled, order)).noting(*notes), None
 
 
-def _share_matching(column: pd.Series, pattern: str) -> float:
-    matches = sample_of(column).astype(str).str.fullmatch(pattern)
-    return matches.sum() / max(1, len(matches))
+def _intervals(
+    begun: pd.Series, ended: pd.Series, start: Moment, end: Moment, order: DateOrder
+) -> tuple[Times, pd.Series]:
+    """Both columns are read as one, since either may settle the order of day and month."""
+    if begun.dtype != ended.dtype:
+        begun, ended = begun.astype(str), ended.astype(str)
+    read = read_times(pd.concat([begun, ended], ignore_index=True), order)
+    both, rows = _without_placeholders(read), np.arange(len(begun))
+    starts, ends = both.at(rows, begun.index), both.at(rows + len(rows), begun.index)
+    if start.date == end.date:  # one date and two clocks: work may pass midnight
+        overnight = ends.instants < starts.instants
+        next_day = ends.instants + np.timedelta64(1, "D")
+        ends = replace(ends, instants=ends.instants.mask(overnight, next_day))
+    durations = (ends.instants - starts.instants).where(ends.instants >= starts.instants)
+    if not end.is_named(column_names.END):
+        return ends, durations
+    blank = ended.isna() | ended.astype(str).str.fullmatch(_NO_TIME)
+    stand_in = read.instants.notna().to_numpy()[len(rows) :] & ends.instants.isna()
+    unfinished = (blank | stand_in).to_numpy()
+    notes = [f"Events are timed by their end, and begin at '{start.clock or start.date}'."]
+    if unfinished.any():
+        ends = ends.or_else(starts, unfinished)
+        notes.append(f"Events without an end ({unfinished.sum():,}) are timed by their start.")
+    return ends.noting(*notes), durations.mask(unfinished)
 
 
-def _without_placeholders(times: pd.Series) -> pd.Series:
+def _without_placeholders(times: Times) -> Times:
     """Databases write these for "no time". Taken at their word, they would reorder the case."""
-    instants = times.to_numpy("datetime64[us]")
-    suspect = np.isin(instants, _PLACEHOLDERS)
-    real = instants[~suspect & times.notna()]
-    if not suspect.any() or not len(real):
+    instants = times.instants.to_numpy("datetime64[us]")
+    given = instants if times.offsets is None else instants + times.offsets.to_numpy()
+    firsts = _FIRST_MOMENTS.astype("datetime64[us]")
+    suspect = np.isin(instants, firsts) | np.isin(given, firsts)
+    suspect |= np.isin(given.astype("datetime64[D]"), _LAST_DAYS.astype("datetime64[D]"))
+    if not suspect.any() or not len(real := instants[~suspect & ~np.isnat(instants)]):
         return times
     year = np.timedelta64(365, "D")
-    return times.mask(suspect & ((instants < real.min() - year) | (instants > real.max() + year)))
-
-
-def _with_clock(frame: pd.DataFrame, name: str) -> tuple[pd.Series, list[str]]:
-    clock = clock_columns(frame).get(name)
-    if clock is None:
-        return frame[name], []
-    days = frame[name].astype(str).str.replace(_MIDNIGHT, "", regex=True)
-    return days + " " + frame[clock].astype(str), [f"The time of day comes from '{clock}'."]
+    far = (instants < real.min() - year) | (instants > real.max() + year)
+    return replace(times, instants=times.instants.mask(suspect & far))

@@ -1,45 +1,58 @@
-"""Excel workbooks. Cells become the text that they show, and dates become ISO text."""
+"""Workbooks of Excel and LibreOffice. Cells become text, and dates become ISO text."""
 
 import re
 import warnings
-from collections.abc import Iterator
+import zipfile
 from dataclasses import replace
-from itertools import chain, islice
-from typing import IO, Any
+from typing import IO
 
-import openpyxl
+import numpy as np
+from python_calamine import CalamineSheet, load_workbook
 
 from nsad.errors import NsadError
 from nsad.log.limits import MAX_COLUMNS
 from nsad.log.read.column_names import roles_named
-from nsad.log.read.header import HEAD_ROWS, Row, batches_of, grid_table, header_index
-from nsad.log.read.options import ChoiceNeeded
+from nsad.log.read.header import HEAD_ROWS, Row, batches_of, grid_of, grid_table, header_index
+from nsad.log.read.options import ChoiceNeeded, ReadOptions
 from nsad.log.read.raw_table import RawTable
 
-warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would not save
+_EXACT_BELOW = 1e15  # spreadsheets keep 15 digits
+_PADDED = r'(?:"([^"]*)")?(0+)'  # a number format such as 000 or "PO-"0000
+
+Padding = tuple[str, int]  # what stands before a whole number, and its least number of digits
 
 
-def read_excel(stream: IO[bytes], sheet: str | None) -> RawTable:
+def read_workbook(stream: IO[bytes], options: ReadOptions) -> RawTable:
     try:
-        return _read(openpyxl.load_workbook(stream, read_only=True, data_only=True), sheet)
-    except NsadError:
+        return _read(stream, options)
+    except (NsadError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl passes on whatever a damaged part causes
-        raise NsadError("The file is damaged, or is not an .xlsx workbook.") from error
+    except BaseException as error:  # a panic in calamine is no Exception
+        raise NsadError(
+            "The file is damaged, protected by a password, or not a workbook."
+        ) from error
 
 
-def _read(book: openpyxl.Workbook, sheet: str | None) -> RawTable:
-    rows: dict[str, Iterator[Row]] = {}
-    heads: dict[str, list[Row]] = {}
-    for page in book.worksheets:
-        page.reset_dimensions()  # some writers state them wrongly, which would hide rows
-        rows[page.title] = ([_shown(cell) for cell in row] for row in page.iter_rows())
-        heads[page.title] = list(islice(rows[page.title], HEAD_ROWS))
-    filled = {title: head for title, head in heads.items() if any(map(any, head))}
-    sheet = _choose_sheet(filled, sheet)
-    batches = batches_of(chain(heads[sheet], rows[sheet]))
-    table = grid_table(batches, header_index(heads[sheet]), MAX_COLUMNS, f"The sheet is '{sheet}'.")
-    return replace(table, sheets=tuple(filled))
+def _read(stream: IO[bytes], options: ReadOptions) -> RawTable:
+    book = load_workbook(stream)
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
+    heads = {name: _head(sheet) for name, sheet in sheets.items()}
+    filled = {name: head for name, head in heads.items() if any(map(any, head))}
+    name = _choose_sheet(filled, options.sheet)
+    sheet, paddings = sheets[name], _paddings(stream, name)
+    left = (sheet.start or (0, 0))[1]
+    shown = ([_text(v, paddings.get(n)) for n, v in enumerate(r, left)] for r in sheet.iter_rows())
+    grid = grid_of(batches_of(shown))
+    header = header_index(heads[name], options.header_row)
+    table = grid_table(grid, header, MAX_COLUMNS, f"The sheet is '{name}'.", options.header_row)
+    return replace(table, sheets=tuple(filled), layout=("header_row",))
+
+
+def _head(sheet: CalamineSheet) -> list[Row]:
+    rows = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS)
+    return [[_text(value, None) for value in row] for row in rows]
 
 
 def _choose_sheet(heads: dict[str, list[Row]], sheet: str | None) -> str:
@@ -55,13 +68,33 @@ def _choose_sheet(heads: dict[str, list[Row]], sheet: str | None) -> str:
     return next(iter(logs or heads))
 
 
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None or cell.data_type == "e":
-        return ""
+def _paddings(stream: IO[bytes], sheet: str) -> dict[int, Padding]:
+    """How the columns of an .xlsx file show ids, by their first rows. Calamine reads no formats."""
+    if (
+        not zipfile.is_zipfile(stream)
+        or "xl/workbook.xml" not in zipfile.ZipFile(stream).namelist()
+    ):
+        return {}
+    import openpyxl  # slow to import
+
+    with warnings.catch_warnings(action="ignore"):  # about styles that it would not save
+        page = openpyxl.load_workbook(stream, read_only=True, data_only=True)[sheet]
+        page.reset_dimensions()
+        return {
+            number: (padded[1] or "", len(padded[2]))
+            for row in page.iter_rows(max_row=HEAD_ROWS)
+            for number, cell in enumerate(row)
+            if isinstance(cell.value, int | float)
+            and (padded := re.fullmatch(_PADDED, cell.number_format))
+        }
+
+
+def _text(value: object, padding: Padding | None) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int | float) and value == int(value):
-        padded = re.fullmatch(r'(?:"([^"]*)")?(0+)', cell.number_format)  # such as "PO-"0000
-        return f"{padded[1] or ''}{int(value):0{len(padded[2])}}" if padded else str(int(value))
+    if isinstance(value, int | float) and abs(value) >= _EXACT_BELOW:
+        return np.format_float_scientific(value, trim="0")
+    if isinstance(value, int | float) and value % 1 == 0:
+        prefix, digits = padding or ("", 1)
+        return f"{prefix}{int(value):0{digits}}"
     return str(value)

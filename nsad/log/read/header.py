@@ -10,24 +10,45 @@ import pyarrow as pa
 
 from nsad.log import limits
 from nsad.log.read.column_names import roles_named
+from nsad.log.read.options import ChoiceNeeded
 from nsad.log.read.raw_table import RawTable, numbered_apart, tidy_frame
 from nsad.log.read.time_column import holds_dates
 
 HEAD_ROWS = 100
 _BATCH_ROWS = 1_000  # few enough to stay in the processor's cache
+_FIGURE = r"\W*\d[\W\dTZ]*"
+_DATE = (
+    r"(?i)(\d{1,4}[./-]\w{1,3}[./-]\d{2,4}|(19|20)\d{6}(\d{6})?)"
+    r"(,?[ T]\d\d?[:.][\d:.]+(,\d+)?[\w :+-]{0,10})?"
+)
 
 Row = Sequence[str]
 
 
-def header_index(head: Sequence[Row]) -> int:
-    """The first row that names columns as logs do, or else the first that is as full as most."""
+def header_index(head: Sequence[Row], header_row: int | None = None) -> int:
+    """The row that names columns as logs do, or else the row of words above the dated rows."""
+    if header_row is not None:
+        return max(header_row - 1, 0)
     filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
     usual = np.median([len(cells) for cells in filled if cells] or [0])
-    for index, cells in enumerate(filled):
-        worded = not any(re.fullmatch(r"\W*\d[\W\dTZ]*", cell) for cell in cells)
-        if worded and len(cells) > usual / 2 and roles_named(cells) >= 2:
-            return index
+    full = [index for index, cells in enumerate(filled) if len(cells) > usual / 2]
+    worded = [i for i in full if not any(re.fullmatch(_FIGURE, cell) for cell in filled[i])]
+    named = [index for index in worded if roles_named(filled[index]) >= 2]
+    if named:
+        return max(named, key=lambda index: roles_named(filled[index]))
+    for index, below, further in zip(full, full[1:], [*full[2:], *full[-1:]], strict=False):
+        if is_dated(filled[below]) and is_dated(filled[further]):
+            later = {cell for row in head[below:] if is_dated(row) for cell in enumerate(row)}
+            recurs = any(cell in later for cell in enumerate(head[index]) if cell[1].strip())
+            if index in worded and not recurs:
+                return index
+            if is_dated(filled[index]):
+                break
     return next(index for index, cells in enumerate(filled) if len(cells) >= usual)
+
+
+def is_dated(row: Row) -> bool:
+    return any(re.fullmatch(_DATE, cell.strip()) for cell in row)
 
 
 def batches_of(rows: Iterator[Row]) -> Iterator[pa.Table]:
@@ -38,13 +59,17 @@ def batches_of(rows: Iterator[Row]) -> Iterator[pa.Table]:
         yield pa.table({str(n): pa.array(c, pa.large_string()) for n, c in enumerate(columns)})
 
 
-def grid_table(batches: Iterable[pa.Table], header: int, width: int, note: str) -> RawTable:
+def grid_table(
+    grid: pa.Table, header: int, width: int, note: str, header_row: int | None
+) -> RawTable:
     """The table whose first row has the index `header`, and whose rows may have `width` cells."""
-    frame = tidy_frame(_joined(batches)[header:])
+    if header >= len(grid):
+        raise ChoiceNeeded(f"The file has no row {header + 1:,}.", "header_row")
+    frame = tidy_frame(grid[header:])
     frame.index += header + 1
     notes = [note, f"The table starts in row {header + 1}."] if header else [note]
     titles = frame.iloc[0, :width]
-    if _is_event(titles.dropna()):
+    if header_row == 0 or (header_row is None and _is_event(titles.dropna())):
         titles = pd.Series(None, titles.index, dtype=str)
         notes.append("There is no header, so the columns are numbered.")
     headers = _rows_equal_to(titles.dropna(), frame)
@@ -61,7 +86,7 @@ def grid_table(batches: Iterable[pa.Table], header: int, width: int, note: str) 
     return RawTable(frame, tuple(notes), overfull=tuple(overfull))
 
 
-def _joined(batches: Iterable[pa.Table]) -> pa.Table:
+def grid_of(batches: Iterable[pa.Table]) -> pa.Table:
     kept, rows = [], 0
     for batch in batches:
         rows += batch.num_rows

@@ -11,9 +11,10 @@ _STARTS = {"start", "started", "begin"}
 _COMPLETES = {"complete", "completed", "end", "ended", "finish", "finished"}
 _OTHER_STEPS = {
     "schedule", "assign", "reassign", "suspend", "resume", "withdraw", "autoskip", "manualskip",
-    "ate_abort", "pi_abort", "unknown",
+    "ate_abort", "pi_abort", "unknown", "abort_activity", "abort_case", "abort", "aborted",
+    "scheduled", "assigned", "suspended", "resumed", "withdrawn",
 }  # fmt: skip
-_PAIRED_SHARE = 0.95  # a stray abort must not rename every activity of next month's log
+_PAIRED_SHARE = 0.95  # a stray abort is no reason to make every start an event
 
 
 def holds_transitions(column: pd.Series, cases: pd.Series | None) -> bool:
@@ -26,12 +27,11 @@ def holds_transitions(column: pd.Series, cases: pd.Series | None) -> bool:
     return not started.intersection(completed).empty
 
 
-def suitable_lifecycle(column: pd.Series) -> str | None:
-    """One of `LIFECYCLES`, or `None` if all rows record the same step."""
+def suitable_lifecycle(column: pd.Series) -> str:
     steps = as_categories(column)
     starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
-    if completes.all() or (steps.str.lower().nunique() == 1 and steps.notna().all()):
-        return None
+    if not completes.any() and steps.cat.categories.str.lower().nunique() == 1:
+        return "ignore"
     return "merge" if (starts | completes).mean() >= _PAIRED_SHARE else "combine"
 
 
@@ -41,8 +41,11 @@ def apply_lifecycle(
     """The ordered `events` under one of `LIFECYCLES`."""
     steps = as_categories(events[column])
     starts, completes = _among(steps, _STARTS), _among(steps, _COMPLETES) | steps.isna()
+    if choice == "merge" and completes.all():
+        return events, []
     if choice == "ignore":
-        return events, [f"Lifecycle 'ignore': '{column}' is not part of the activity."]
+        note = f"Lifecycle 'ignore': '{column}' is not part of the activity."
+        return events, [note] if len(steps.cat.categories) > 1 else []
     events = events.drop(columns=column)  # or reading our export would apply it a second time
     if choice == "combine":
         note = f"Lifecycle 'combine': any '{column}' but complete is added to the activity's name."
@@ -60,7 +63,18 @@ def apply_lifecycle(
 
 def joined(names: pd.Series, suffixes: pd.Series) -> pd.Series:
     """`name+suffix`, as XES classifiers spell it; the name alone where there is no suffix."""
-    return as_categories((names.astype(str) + "+" + suffixes.astype(str)).fillna(names.astype(str)))
+    width = len(suffixes.cat.categories) + 1
+    codes, pairs = pd.factorize(names.cat.codes.astype(int) * width + suffixes.cat.codes + 1)
+    first = pd.Categorical.from_codes(pairs // width, dtype=names.dtype).astype(str)
+    second = pd.Categorical.from_codes(pairs % width - 1, dtype=suffixes.dtype).astype(str)
+    spelled = (pd.Series(first) + "+" + pd.Series(second)).fillna(pd.Series(first))
+    return as_categories(spelled).take(codes).set_axis(names.index)
+
+
+def is_joined(names: pd.Series, suffixes: pd.Series) -> bool:
+    """Whether the names are joined with their suffixes already, as in nsad's own output."""
+    pairs = pd.DataFrame({"name": names, "suffix": suffixes}).dropna().drop_duplicates()
+    return all(f"+{suffix}" in name for name, suffix in pairs.itertuples(index=False))
 
 
 def _named_with(events: pd.DataFrame, steps: pd.Series) -> pd.DataFrame:

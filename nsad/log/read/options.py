@@ -7,10 +7,15 @@ from typing import Any
 from nsad.errors import NsadError
 
 DATE_ORDERS = ("day-first", "month-first", "year-first")
+# The options that may be "", and what that means.
+WITHOUT = {
+    "timestamp": "to keep the file's order",
+    **dict.fromkeys(("clock", "resource", "sorting", "transition"), "for none"),
+}
 LIFECYCLES = ("merge", "combine", "complete", "start", "ignore")
 
 
-def _guessed(help: str, **metadata: tuple[str, ...]) -> Any:
+def _guessed(help: str, **metadata: object) -> Any:
     return field(default=None, metadata={"help": help, **metadata})
 
 
@@ -33,18 +38,32 @@ class ReadOptions:
         "An XES classifier, or columns joined by +, to name activities by."
     )
     date_order: str | None = _guessed("How to read a date like 03/04/24.", choices=DATE_ORDERS)
-    sheet: str | None = _guessed("Sheet of an Excel workbook.")
+    sheet: str | None = _guessed("Sheet of a workbook.")
     encoding: str | None = _guessed("Character encoding of a CSV file, such as cp1250.")
     skip_bad_rows: bool = field(
         default=False,
         metadata={"help": "Leave out rows without a case, an activity or a readable time."},
     )
+    clock: str | None = _guessed("Column with the time of day, if it stands apart; '' for none.")
+    separator: str | None = _guessed("Character between the cells of a CSV file, or 'tab'.")
+    header_row: int | None = _guessed("Row that names the columns; 0 if none does.", type=int)
+    object_type: str | None = _guessed("Type of object that makes a case, in an OCEL 2.0 file.")
 
     def __post_init__(self) -> None:
         for option in fields(self):
             value, choices = getattr(self, option.name), option.metadata.get("choices")
             if choices and value not in (None, *choices):
                 raise ChoiceNeeded(f"There is no {option.name} '{value}'.", option.name, choices)
+        if self.separator is not None and len(self.separator_character or "") != 1:
+            raise ChoiceNeeded("A separator is one character, or the word 'tab'.", "separator")
+        if (self.header_row or 0) < 0:
+            raise ChoiceNeeded("Rows are counted from 1.", "header_row")
+
+    @property
+    def separator_character(self) -> str | None:
+        if self.separator in ('"', "\n", "\r"):
+            return None
+        return "\t" if self.separator in ("tab", "\\t") else self.separator
 
 
 GUESS = ReadOptions()

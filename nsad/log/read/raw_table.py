@@ -20,9 +20,13 @@ class RawTable:
     notes: tuple[str, ...] = ()
     unit: str = "row"  # what the index counts
     overfull: tuple[int, ...] = ()  # rows with more cells than there are columns
+    cut_row: int | None = None  # the last row, if the file broke off in it
     sheets: tuple[str, ...] = ()
     classifiers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)  # those that the format itself fixes
+    types: Mapping[str, pa.DataType] = field(default_factory=dict)  # that it states for text
+    layout: tuple[str, ...] = ()  # the options that change how this format is cut into cells
+    object_types: tuple[str, ...] = ()
 
 
 def tidy_frame(table: pa.Table) -> pd.DataFrame:
@@ -50,13 +54,13 @@ def _tidy(column: pa.ChunkedArray) -> pa.ChunkedArray:
     except pa.ArrowException:  # lists, records and raw bytes
         values = [None if value is None else str(value) for value in column.to_pylist()]
         text = pa.chunked_array([values], pa.large_string())
-    return pa.chunked_array(map(_trimmed, text.chunks), text.type)
+    return pa.chunked_array(map(trimmed, text.chunks), text.type)
 
 
-def _trimmed(text: pa.Array) -> pa.Array:
+def trimmed(text: pa.Array) -> pa.Array:
     """Text that is tidy already is not copied: it may be most of a very large file."""
-    trimmed = pc.utf8_trim_whitespace(text)
-    text = text if trimmed.equals(text) else trimmed
+    bare = pc.utf8_trim_whitespace(text)
+    text = text if bare.equals(text) else bare
     blank = pc.equal(text, "")
     return pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
 
@@ -76,7 +80,7 @@ def numbered_apart(names: Iterable[str]) -> list[str]:
 
 
 def is_text(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.StringDtype)
+    return isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype)
 
 
 def as_categories(column: pd.Series) -> pd.Series:
@@ -92,6 +96,16 @@ def as_categories(column: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, names, validate=False), column.index)
 
 
+def as_type(text: pd.Series, kind: pa.DataType) -> pd.Series:
+    """The column as the file says it is, unless some value is not."""
+    try:
+        typed = pa.table({"values": pa.array(text).cast(pa.large_string()).cast(kind)})
+    except pa.ArrowInvalid:
+        return text
+    return tidy_frame(typed)["values"].set_axis(text.index)
+
+
 def sample_of(column: pd.Series, size: int = 200) -> pd.Series:
     """A few filled cells from all over the column."""
-    return column.iloc[:: max(1, len(column) // size)].dropna()
+    sample = column.iloc[:: max(1, len(column) // size)].dropna()
+    return sample.astype(str) if is_text(sample) else sample

@@ -8,22 +8,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, TextIO, cast
 
 import chardet
 
 from nsad.errors import NsadError
 from nsad.log import limits
-from nsad.log.read.options import quoted
+from nsad.log.read.options import ChoiceNeeded, quoted
 
 BLOCK_BYTES = 2**22
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _ASCII = bytes(range(128))
-# Unicode, and what Excel saves in the larger markets. More candidates make more wrong guesses.
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -81,10 +76,27 @@ def encoding_of(stream: IO[bytes]) -> str:
     """Judged where the text first tells: in a large export that may be far from the start."""
     telling = (stream.tell() - len(b.lstrip(_ASCII)) for b in blocks(stream) if not b.isascii())
     stream.seek(max(0, next(telling, 0) - 128) // 4 * 4)
-    encoding = chardet.detect(stream.read(2**16), include_encodings=_ENCODINGS)["encoding"]
+    encoding = chardet.detect(
+        stream.read(2**16), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )["encoding"]
     if encoding is None:
         raise NsadError("The file is not text, or it is damaged.")
     return encoding
+
+
+@contextmanager
+def decoded(stream: IO[bytes], encoding: str) -> Iterator[TextIO]:
+    stream.seek(0)
+    try:
+        text = io.TextIOWrapper(stream, encoding)
+    except (LookupError, ValueError) as error:
+        raise ChoiceNeeded(f"There is no encoding '{encoding}'.", "encoding") from error
+    try:
+        with text:
+            yield text
+    except UnicodeError as error:
+        question = f"The file is damaged, or is not text in the encoding '{encoding}'."
+        raise ChoiceNeeded(question, "encoding") from error
 
 
 def read_text(source: Source) -> str:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsad.log.numbers import as_numbers
-from nsad.log.read.calendar_days import day_of, read_days
+from nsad.log.read.calendar_days import ANY_ORDER, DateOrder, day_of, read_days
 from nsad.log.read.options import DATE_ORDERS
 from nsad.log.read.raw_table import is_text, sample_of
 
@@ -22,9 +22,14 @@ _MOMENT = (
     r"(?i)^(?P<date>.{6,}?)[T\s\p{Z},:_-]+(?:at )?(?P<hour>\d\d?)[:.](?P<minute>\d\d?)"
     r"(?:[:.](?P<second>\d\d?)(?:[.,:](?P<fraction>\d{1,6})\d*)?)?[\s\p{Z}]*"
     r"(?:(?P<half>[ap])\.?m\.?|Uhr)?\s*"
-    r"(?P<zone>[a-z]*\s?(?:[+-][\d:]+)?)(?:\[.*\])?(?P<year> \d{4})?$"
+    r"(?P<zone>[a-z]*\s?(?:[+-][\d:]+)?)(?:\[.*\]|\s*\(.*\))?(?P<year> \d{4})?$"
 )
-_COMPACT = r"^((?:19|20)\d\d)([01]\d)([0-3]\d)(?:[T _]?([0-2]\d)([0-5]\d)([0-5]\d)?(Z?))?$"
+_COMPACT = (
+    r"^((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+    r"(?:[T _-]?([01]\d|2[0-4])([0-5]\d)(?:([0-5]\d)[.,]?(\d*))?(Z|[+-]\d\d:?\d\d)?)?(?:\.0)?$"
+)
+_EPOCH_SECONDS = (8e8, 2.2e9)  # 1995 to 2039
+_LEAST_GAP = 10  # in seconds, on average: numbers that lie closer are counted ids
 _EXCEL_DAYS = (32_874, 54_789)  # 1990 to 2050
 _EXCEL_1970 = 25_569
 _YEAR_9999_MICROS = 2.5e17
@@ -42,8 +47,20 @@ class Times:
     def noting(self, *notes: str) -> "Times":
         return replace(self, notes=(*notes, *self.notes))
 
+    def at(self, rows: np.ndarray, index: pd.Index) -> "Times":
+        offsets = None if self.offsets is None else self.offsets.iloc[rows].set_axis(index)
+        return replace(self, instants=self.instants.iloc[rows].set_axis(index), offsets=offsets)
 
-def read_times(column: pd.Series, date_order: str | None = None) -> Times:
+    def or_else(self, other: "Times", where: np.ndarray) -> "Times":
+        offsets = None if self.offsets is None else self.offsets.mask(where, other.offsets)
+        return replace(self, instants=self.instants.mask(where, other.instants), offsets=offsets)
+
+
+def read_times(column: pd.Series, order: DateOrder = ANY_ORDER) -> Times:
+    if isinstance(column.dtype, pd.CategoricalDtype):  # each distinct value is read once
+        distinct = pd.Series([None], dtype=str)
+        distinct = pd.concat([column.cat.categories.to_series(), distinct], ignore_index=True)
+        return read_times(distinct, order).at(column.cat.codes.to_numpy(), column.index)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         instants = column.dt.tz_convert("UTC")
         return Times(instants, column.dt.tz_localize(None) - instants.dt.tz_localize(None))
@@ -53,11 +70,11 @@ def read_times(column: pd.Series, date_order: str | None = None) -> Times:
         return Times(pd.Series(pd.NaT, column.index))
     sample = sample_of(column)
     if _mostly(sample.astype(str).str.fullmatch(_COMPACT)):
-        spelled = column.astype(str).str.replace(_COMPACT, r"\1-\2-\3 \4:\5:\6\7", regex=True)
-        column = spelled.str.rstrip(": ")
+        spelled = column.astype(str).str.replace(_COMPACT, r"\1-\2-\3 \4:\5:\6.\7\8", regex=True)
+        column = spelled.str.replace(r"[:. ]+(Z|[+-][\d:]+)?$", r"\1", regex=True)
     elif _mostly(as_numbers(sample).notna()):
         return _from_numbers(as_numbers(column))
-    return _from_iso(column) or _from_spelled(column, date_order)
+    return _from_iso(column) or _from_spelled(column, order)
 
 
 def _from_iso(column: pd.Series) -> Times | None:
@@ -88,6 +105,29 @@ def holds_dates(column: pd.Series) -> bool:
     return any(_mostly(days.map(day_of, order=order).notna()) for order in DATE_ORDERS)
 
 
+def holds_compact_dates(column: pd.Series) -> bool:
+    """Whether the values are like `20240325`, apart from SAP's zeros for no date."""
+    sample = sample_of(column).astype(str)
+    sample = sample[~sample.str.fullmatch(r"0*|9999\d+")]
+    return len(sample) > 0 and bool(sample.str.fullmatch(_COMPACT).all())
+
+
+def holds_counted_times(column: pd.Series) -> bool:
+    """Whether the values may be seconds (or finer) since 1970, or Excel's days with fractions."""
+    numbers = as_numbers(sample_of(column))
+    if numbers.empty or numbers.dtype.kind not in "iuf" or numbers.isna().any():
+        return False
+    values = np.unique(numbers.to_numpy(float))
+    if _EXCEL_DAYS[0] <= values[0] and values[-1] < _EXCEL_DAYS[1]:
+        return bool((values % 1).any() and len(values) > 1)
+    return any(
+        _EPOCH_SECONDS[0] <= seconds[0]
+        and seconds[-1] <= _EPOCH_SECONDS[1]
+        and seconds[-1] - seconds[0] >= _LEAST_GAP * (len(values) - 1)
+        for seconds in (values / 1000**scale for scale in range(4))
+    )
+
+
 def _mostly(holds: pd.Series) -> bool:
     return bool(holds.any() and holds.mean() >= 0.5)
 
@@ -115,11 +155,11 @@ def _split(column: pd.Series) -> pd.DataFrame:
     return parts.fillna("")
 
 
-def _from_spelled(column: pd.Series, date_order: str | None) -> Times:
+def _from_spelled(column: pd.Series, order: DateOrder) -> Times:
     codes, distinct = pd.factorize(column)
     parts = _split(pd.Series(distinct))
-    days, date_order = read_days(parts["date"], date_order)
-    notes = [f"Dates are read {date_order}."]
+    days, date_order = read_days(parts["date"], order)
+    notes = [f"Dates are read {date_order}."] if date_order else []
     times = days + _clock(parts)
     zones = parts["zone"].astype("category")
     offsets = {zone: _offset_minutes(zone) for zone in zones.cat.categories}

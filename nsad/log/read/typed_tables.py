@@ -25,6 +25,19 @@ def read_parquet(stream: IO[bytes]) -> RawTable:
     return _numbered(table)
 
 
+def as_frame(source: object) -> pd.DataFrame:
+    """A data frame as it is, or the events of one of pm4py's logs."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    from pm4py import convert_to_dataframe  # slow to import
+    from pm4py.objects.log.obj import EventStream
+
+    if not isinstance(source, EventStream):
+        kind = type(source).__name__
+        raise NsadError(f"A log is a path, a data frame or a pm4py EventLog, and not a {kind}.")
+    return convert_to_dataframe(source)
+
+
 def read_frame(frame: pd.DataFrame) -> RawTable:
     levels = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(levels) if levels else frame

@@ -1,13 +1,15 @@
 """A loaded log at a glance: counts, the load report and the process map."""
 
-from functools import lru_cache
-
+import pandas as pd
 import streamlit as st
 
 from nsad.log.boundaries import export_cuts
-from nsad.log.eventlog import RESOURCE, TIMESTAMP, EventLog
+from nsad.log.eventlog import DURATION, OFFSET, RESOURCE, TIMESTAMP, EventLog
 from nsad.ui.shared import process_map, steps, text
+from nsad.ui.shared.upload import for_preview
+from nsad.workspace.caching import per_project
 from nsad.workspace.project import Project
+from nsad.workspace.records import LogEntry
 
 _PREVIEW_ROWS = 200
 
@@ -21,9 +23,11 @@ def log_summary(project: Project) -> None:
             for label, (number, help) in _counts(log).items():
                 st.metric(label, f"{number:,}", help=help, width="content")
         steps.RULES.button("Next: look at the rare behaviour")
-        text.show(text.line("How the file was read", "strong"), text.bullets(_report(log)))
+        text.show(
+            text.line("How the file was read", "strong"), text.bullets(_report(project.first_log))
+        )
         if (preview := st.expander("The first events", on_change="rerun")).open:
-            preview.dataframe(log.events.head(_PREVIEW_ROWS), hide_index=True, placeholder="")
+            preview.dataframe(_first_events(log), hide_index=True, placeholder="")
     with picture:
         flow = process_map.flow_of(log)
         arrows = st.slider(
@@ -50,11 +54,18 @@ def _counts(log: EventLog) -> dict[str, tuple[int, str | None]]:
     return counts
 
 
-@lru_cache(maxsize=16)
-def _report(log: EventLog) -> list[str]:
+def _first_events(log: EventLog) -> pd.DataFrame:
+    events = log.events.head(_PREVIEW_ROWS).drop(columns=[OFFSET, DURATION], errors="ignore")
+    if log.local_times is not None:
+        events[TIMESTAMP] = log.local_times.head(_PREVIEW_ROWS)
+    return for_preview(events)
+
+
+@per_project(1)
+def _report(entry: LogEntry) -> list[str]:
+    log = entry.log
     notes = list(log.notes)
-    if TIMESTAMP in log.events:
-        times = log.events[TIMESTAMP]
+    if (times := log.local_times) is not None:
         notes.append(f"The events run from {times.min():%d %b %Y} to {times.max():%d %b %Y}.")
     cuts = export_cuts(log)
     for cases, state in ((cuts.still_running, "still running"), (cuts.already_begun, "under way")):
