@@ -1,0 +1,141 @@
+"""One person doing two steps that are nearly always done by two."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from nsad.declare.conditions import same
+from nsad.declare.rule import Rule
+from nsad.detection.findings import PEOPLE, findings_table
+from nsad.detection.perspectives.staff import Staff
+from nsad.detection.perspectives.steps import in_cases, pairs_within, run_starts
+from nsad.detection.perspectives.tails import FEWEST_CASES
+from nsad.log.eventlog import RESOURCE, Integers
+
+_SOLE_SHARE = 0.9  # a name that does this much of a step is a system, a role or a desk
+_MOST_SHARED, _MOST_SHARED_BY_HABIT = 0.06, 0.01  # of the cases with both steps
+_FAR_FROM_CHANCE = 3  # as a factor, and in standard deviations
+_NO_CHANCE = 0.0002
+_MOST_STEPS = 300  # the commonest, which bounds the pairs
+# Where four eyes are the custom. Other steps need the counts alone to show it.
+_APPROVAL = re.compile("approv|authori[sz]|sign.?off|genehmig|freigabe|goedkeur|aprob", re.I)
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    cases: int
+    breaches: int
+
+    @property
+    def rule(self) -> Rule:
+        return Rule("Not Responded Existence", (self.first, self.second), target=same(RESOURCE))
+
+
+@dataclass(frozen=True)
+class FourEyes:
+    placeholders: list[str]
+    pairs: list[Pair]  # the most telling first
+    ceiling: float = _MOST_SHARED
+
+    @classmethod
+    def fit(cls, staff: Staff) -> Self:
+        totals = staff.counts.groupby("step").transform("sum")
+        sole = staff.counts[(staff.counts >= _SOLE_SHARE * totals) & (totals >= FEWEST_CASES)]
+        placeholders = sorted(sole.index.unique("person"))
+        names = _steps_in_order(staff, placeholders)
+        return cls(placeholders, _pairs(staff, placeholders, names) if len(names) > 1 else [])
+
+    def findings(self, staff: Staff) -> pd.DataFrame:
+        """For each person in a case, the most telling pair that they did."""
+        ends = np.array([(pair.first, pair.second) for pair in self.pairs], object).ravel()
+        codes, names = pd.factorize(ends)
+        ranks = np.full((len(names), len(names)), -1)
+        ranks[codes[::2], codes[1::2]] = ranks[codes[1::2], codes[::2]] = range(len(self.pairs))
+        rows, step = _doings(staff, self.placeholders, list(names))
+        hands, hits = _hands(staff, rows), []
+        for one, other in pairs_within(hands):
+            rank = ranks[step[one], step[other]]
+            hits.append(np.stack([rank, one, other])[:, rank >= 0])
+        if not hits or not (found := np.concatenate(hits, axis=1)).size:
+            return findings_table()
+        found = found[:, np.argsort(found[0], kind="stable")]
+        rank, one, other = found[:, np.unique(hands[found[1]], return_index=True)[1]]
+        pairs = [self.pairs[at] for at in rank]
+        reasons = [
+            f"{person} did both '{pair.first}' and '{pair.second}'. "
+            f"One person does both in {in_cases(pair.breaches, pair.cases)}."
+            for person, pair in zip(staff.names[staff.codes[rows[one]]], pairs, strict=True)
+        ]
+        causes = [str(pair.rule) for pair in pairs]
+        weights = np.log(
+            [max(2, self.ceiling * each.cases / (each.breaches + 1)) for each in pairs]
+        )
+        earlier, later = np.sort([rows[one], rows[other]], axis=0)
+        return staff.steps.findings(PEOPLE, later, earlier, causes, reasons, weights)
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        return replace(cls(**saved), pairs=[Pair(**pair) for pair in saved["pairs"]])
+
+
+def _steps_in_order(staff: Staff, placeholders: list[str]) -> list[str]:
+    """Those that people often do, by how early in a case."""
+    log, rows = staff.steps.log, staff.rows_without(placeholders)
+    places = pd.Series(staff.steps.positions(rows)).groupby(log.traces.values[rows])
+    steps = places.agg(["size", "mean"]).nlargest(_MOST_STEPS, "size")
+    steps = steps[steps["size"] >= FEWEST_CASES].sort_values("mean", kind="stable")
+    return [log.activities[code] for code in steps.index]
+
+
+def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair]:
+    """The steps that one person seldom does both of, where chance does not explain those who do.
+
+    Either the same people do both steps but avoid doing so in one case, or different people do.
+    """
+    rows, step = _doings(staff, placeholders, names)
+
+    def tally(groups: Integers) -> csr_array:
+        return csr_array((np.ones(len(rows)), (groups, step)), (groups.max() + 1, len(names)))
+
+    by_case, by_person = tally(staff.steps.owners[rows]).sign(), tally(staff.codes[rows])
+    by_hands = tally(np.cumsum(run_starts(_hands(staff, rows))) - 1)
+    both, overlap, shared = ((each.T @ each).toarray() for each in (by_case, by_person, by_hands))
+    chance = overlap / np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
+    expected = chance * both
+    unlikely = np.abs(shared - expected) >= _FAR_FROM_CHANCE * np.sqrt(expected)
+    avoided = unlikely & (shared * _FAR_FROM_CHANCE < expected)
+    apart = unlikely & (shared >= _FAR_FROM_CHANCE * expected) | (chance <= _NO_CHANCE)
+    approves = np.array([bool(_APPROVAL.search(name)) for name in names])
+    ceiling = np.where(avoided | approves, _MOST_SHARED, _MOST_SHARED_BY_HABIT)
+    kept = np.triu((both >= FEWEST_CASES) & (avoided | apart) & (shared <= ceiling * both), 1)
+    first, second = np.nonzero(kept)
+    # Approvals come first, then what people avoid, then what most cases have.
+    support = np.round(np.log2(both[kept]) * 2)
+    order = np.lexsort((-second, first, -support, ~avoided[kept], ~approves[second]))
+    pairs = [
+        Pair(names[a], names[b], int(both[a, b]), int(shared[a, b]))
+        for a, b in zip(first[order], second[order], strict=True)
+    ]
+    # Only the most telling of the broken pairs may be broken that often.
+    leading = next((pair for pair in pairs if pair.breaches), None)
+    return [p for p in pairs if p is leading or p.breaches <= _MOST_SHARED / 2 * p.cases]
+
+
+def _doings(staff: Staff, placeholders: list[str], names: list[str]) -> tuple[Integers, Integers]:
+    """Where someone first does one of these steps in a case, by case and person; and which."""
+    log, rows = staff.steps.log, staff.rows_without(placeholders)
+    step = pd.Index(names, dtype=str).get_indexer(log.activities)[log.traces.values[rows]]
+    rows, step = rows[step >= 0], step[step >= 0]
+    firsts = np.unique(_hands(staff, rows) * len(names) + step, return_index=True)[1]
+    return rows[firsts], step[firsts]
+
+
+def _hands(staff: Staff, rows: Integers) -> Integers:
+    """A key for each case and person."""
+    return staff.steps.owners[rows] * len(staff.names) + staff.codes[rows]
