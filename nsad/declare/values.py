@@ -62,7 +62,7 @@ class Values:
         self.log, self._until = log, until
         self.events_of = cache(self._events_of)
         self.numbers, self.names = cache(self._numbers), cache(self._names)
-        self._clock = cache(self._clock_of)
+        self._clock, self._fitting = cache(self._clock_of), cache(self._fitting_names)
 
     def require(self, rule: Rule) -> None:
         if problem := unreadable(self.log, rule):
@@ -76,10 +76,9 @@ class Values:
             case Junction(word, parts):
                 both = np.logical_and if word == "and" else np.logical_or
                 return reduce(both, (self.holds(part, activations, targets) for part in parts))
-            case Among(field, values, wanted):
-                codes, names = self.names(field.column)
-                fitting = np.append(names.isin(_canonical(pd.Index(values))) == wanted, False)
-                return fitting[codes[event_of(field, activations, targets)]]
+            case Among(field, _, _):
+                codes = self.names(field.column)[0][event_of(field, activations, targets)]
+                return self._fitting(condition)[codes]
             case Comparison(_, sign, Field() as other) if not condition.ranks:
                 known, equal = self._equal(condition, other, activations, targets)
                 return known & (equal == (sign == "="))
@@ -161,6 +160,11 @@ class Values:
         merged, names = pd.factorize(_canonical(pd.Index(spellings)))
         return np.append(merged, MISSING)[codes], names
 
+    def _fitting_names(self, test: Among) -> Mask:
+        """By place in the column's names, and then for MISSING."""
+        listed = self.names(test.field.column)[1].isin(_canonical(pd.Index(test.values)))
+        return np.append(listed == test.wanted, False)
+
     def _equal(
         self, test: Comparison, other: Field, activations: Integers, targets: Integers
     ) -> tuple[Mask, Mask]:
@@ -171,7 +175,7 @@ class Values:
         left = codes[event_of(test.left, activations, targets)]
         right = other_codes[event_of(other, activations, targets)]
         known = (left != MISSING) & (right != MISSING)
-        if self.log.column(test.left.column) == self.log.column(other.column):
+        if names.equals(other_names):
             return known, left == right
         translated = np.append(names.get_indexer(other_names), MISSING)[right]
         return known, (left == translated) | np.equal(*self.sides(test, activations, targets))
