@@ -25,6 +25,7 @@ from nsad.declare.rule import Rule
 from nsad.declare.templates import Link, Reach
 from nsad.declare.values import MISSING, Values, event_of
 from nsad.declare.wording import (
+    UNNAMED,
     Subjects,
     column_name,
     describe,
@@ -33,8 +34,10 @@ from nsad.declare.wording import (
     is_person,
     noun,
     number,
+    provisos,
     span,
     subject_of,
+    subjects_of,
 )
 from nsad.log.eventlog import Integers
 
@@ -72,7 +75,7 @@ def account(values: Values, rule: Rule, offences: Offences) -> Texts:
 
 def _of_pairs(values: Values, rule: Rule, link: Link, offences: Offences) -> Texts:
     activations, targets = offences.activations, offences.targets
-    own, other = subjects = rule.subjects_of(link)
+    own, other = subjects = subjects_of(rule, link)
     directly = "directly " if link.reach in (Reach.NEXT, Reach.PREVIOUS) else ""
 
     def order(direction: int, apart: float) -> str:
@@ -87,7 +90,7 @@ def _of_pairs(values: Values, rule: Rule, link: Link, offences: Offences) -> Tex
     apart = values.apart(activations, targets, rule.time.unit) if rule.time else 0 * targets
     texts = _each(order, np.sign(targets - activations), apart)
     if rule.reflexive:
-        subjects = ("the one", "the other")
+        subjects = UNNAMED
     texts += _evidence(values, [rule.activation, rule.target], subjects, activations, targets)
     if link.wanted and rule.target:
         unmet = ~values.holds(rule.target, activations, targets)
@@ -97,7 +100,7 @@ def _of_pairs(values: Values, rule: Rule, link: Link, offences: Offences) -> Tex
 
 def _of_gaps(values: Values, rule: Rule, link: Link, offences: Offences) -> Texts:
     traces, names, activations = values.log.traces, values.log.activities, offences.activations
-    own, other = subjects = rule.subjects_of(link)
+    own, other = subjects = subjects_of(rule, link)
     places, lengths = activations - traces.offsets[offences.cases], traces.lengths[offences.cases]
     beside = activations + (1 if link.reach == Reach.NEXT else -1)
     if link.reach == Reach.SINCE_LAST:
@@ -128,7 +131,7 @@ def _of_counts(values: Values, rule: Rule, offences: Offences) -> Texts:
     tallies = np.bincount(traces.owners[events], minlength=len(traces))[cases]
     at_start = rule.template in ("Init", "Not Init")
     edges = traces.offsets[cases] if at_start else traces.offsets[cases + 1] - 1
-    proviso = rule.provisos
+    proviso = provisos(rule)
 
     def tally(times: int, edge: int, settled: bool) -> str:
         if rule.template in ("Init", "End", "Not Init", "Not End"):

@@ -22,11 +22,10 @@ def breaches(
     involved, or 0. `overshoot` is how far a limit is passed, in the limit's unit, or NaN.
     """
     values = Values(log, until)
-    offences = judge(values, rule)[1]
-    spared = offences.pending.copy()
+    offences = judge(values, rule, None if cuts is None else cuts.already_begun)[1]
+    spared = offences.pending | offences.behind
     if cuts is not None:
         spared |= offences.ahead & cuts.still_running[offences.cases]
-        spared |= offences.behind & cuts.already_begun[offences.cases]
     offences = offences.take(~spared)
 
     overshoot = overshoots(values, rule, offences)

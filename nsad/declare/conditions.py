@@ -7,6 +7,7 @@ target("paid").at_most(activation("claimed")) | different("resource")
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import total_ordering
@@ -224,6 +225,11 @@ def within(most: float, unit: str) -> TimeLimit:
     return TimeLimit(0, most, unit)
 
 
+def tidy(name: str) -> str:
+    """A name as typed, in the form that names have in a log."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip()
+
+
 def _check_unit(unit: str) -> None:
     if unit not in SECONDS:
         raise NsadError(f"'{unit[:80]}' is not a unit of time. The units are s, m, h and d.")
@@ -238,4 +244,4 @@ def _spell(text: str) -> str:
     plain = re.fullmatch(r"[\w:./@+-]+( [\w:./@+-]+)*", text) and not any(
         word.lower() in KEYWORDS or re.match(r"[ATB]\.", word) for word in text.split()
     )
-    return text if plain else json.dumps(text, ensure_ascii=False)
+    return text if plain and text == tidy(text) else json.dumps(text, ensure_ascii=False)

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from rapidfuzz.process import extractOne
 from rapidfuzz.utils import default_process
 
+from nsad.declare.conditions import tidy
 from nsad.declare.grammar import QUOTED, parse_condition, parse_time_limit, unquote
-from nsad.declare.rule import Rule, spell, tidy
+from nsad.declare.rule import Rule, spell
 from nsad.declare.templates import TEMPLATES
 from nsad.errors import NsadError
 from nsad.log.read.source import Source, name_of, read_text

@@ -19,6 +19,7 @@ from nsad.declare.conditions import (
     TimeLimit,
     different,
     same,
+    tidy,
 )
 from nsad.errors import NsadError
 
@@ -32,7 +33,7 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 def _words_until(keywords: str) -> str:
     word = rf"(?!(?i:{keywords}){_ENDS}|[ATB]\.){_WORD}"
-    return rf"{word}(?:[ ]+{word})*"
+    return rf"{word}(?:[ \xa0]+{word})*"
 
 
 _GRAMMAR = rf"""
@@ -144,7 +145,9 @@ class _Builder(Transformer[Token, Any]):
         return Field(ACTIVATION if event == "A." else TARGET, column)
 
     def value(self, token: Token) -> str:
-        return unquote(token) if token.type == "QUOTED" else str(token)
+        if token.type == "QUOTED":
+            return unquote(token)
+        return re.sub(r"^['‘“„](.*)['’”“]$", r"\1", tidy(token))  # as a word processor quotes
 
     name = value
 

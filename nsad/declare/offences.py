@@ -26,7 +26,7 @@ class Offences:
     activations: Integers
     targets: Integers  # the forbidden one, or the nearest that would not do
     ahead: Mask  # whether events after the export could mend it
-    behind: Mask  # whether events before the export could
+    behind: Mask  # whether the case has events before the export that could
     pending: Mask  # whether it is `ahead`, and has a deadline that has not passed
 
     @classmethod
@@ -37,16 +37,20 @@ class Offences:
         return Offences(*(column[chosen] for column in vars(self).values()))
 
 
-def judge(values: Values, rule: Rule) -> tuple[Mask, Offences]:
-    """Which cases activate the rule, and what offends against it."""
+def judge(values: Values, rule: Rule, begun: Mask | None = None) -> tuple[Mask, Offences]:
+    """Which cases activate the rule, and what offends against it.
+
+    `begun` marks the cases that started before the export did.
+    """
     values.require(rule)
+    begun = np.zeros(len(values.log), dtype=bool) if begun is None else begun
     if not rule.links:
-        return np.ones(len(values.log), dtype=bool), _by_automaton(values, rule)
+        return np.ones(len(values.log), dtype=bool), _by_automaton(values, rule, begun)
     pairings = [Pairing(values, rule, link) for link in rule.links]
     activated = np.zeros(len(values.log), dtype=bool)
     for pairing in pairings:
         activated[pairing.cases] = True
-    return activated, Offences.join([pairing.offences() for pairing in pairings])
+    return activated, Offences.join([pairing.offences(begun) for pairing in pairings])
 
 
 def counts(values: Values, rule: Rule, events: Integers) -> Mask:
@@ -68,7 +72,7 @@ class Pairing:
         self.starts, self.ends = traces.offsets[self.cases], traces.offsets[self.cases + 1]
         self.lows, self.highs = self._stretches()
 
-    def offences(self) -> Offences:
+    def offences(self, begun: Mask) -> Offences:
         wanted, every = self.link.wanted, np.arange(len(self.activations))
         targets = self.nearest(every, self._fits)
         rows = np.flatnonzero((targets == NO_EVENT) == wanted)
@@ -76,7 +80,8 @@ class Pairing:
         targets = self.closest_tries(rows) if wanted else targets[rows]
         # An unmet demand shows where its stretch runs out.
         shown = np.where(targets == NO_EVENT, self.highs[rows] - 1, targets)
-        ahead, behind = (self.highs[rows] > ends) & wanted, (self.lows[rows] < starts) & wanted
+        ahead = (self.highs[rows] > ends) & wanted
+        behind = (self.lows[rows] < starts) & wanted & begun[self.cases[rows]]
         if limit := self.rule.time:
             ahead &= self.values.time_left(limit, activations)
             behind &= self.values.apart(starts, activations, limit.unit) <= limit.most
@@ -163,7 +168,7 @@ class Pairing:
                 return np.where(lasts < self.starts, before, lasts + 1), own + 1
 
 
-def _by_automaton(values: Values, rule: Rule) -> Offences:
+def _by_automaton(values: Values, rule: Rule, begun: Mask) -> Offences:
     """An event that fails the conditions reads as some other activity."""
     traces, automaton = values.log.traces, rule.automaton
     symbols = np.full(len(traces.values), OTHER, dtype=np.int32)
@@ -177,10 +182,11 @@ def _by_automaton(values: Values, rule: Rule) -> Offences:
     ahead = ~automaton.doomed[states] & values.time_left(rule.time, starts)
     pending = ahead & rule.has_deadline
     ahead |= automaton.accepting[automaton.transitions[states, OTHER]]
-    # Whatever happened before the export led to one of the states.
-    endings = walk(words.take(cases), table, np.arange(len(automaton)), automaton.doomed_state)[0]
-    # A true start that lies earlier also moves the deadline.
-    behind = np.logical_or.reduce(automaton.accepting[endings], initial=rule.has_deadline)
+    behind = begun[cases]
+    if behind.any() and not rule.has_deadline:  # an earlier start would also move the deadline
+        every_state = np.arange(len(automaton))  # whatever happened before led to one of them
+        endings = walk(words.take(cases[behind]), table, every_state, automaton.doomed_state)[0]
+        behind[behind] = automaton.accepting[endings].any(axis=0)
     shown = np.where(positions > traces.lengths[cases], NO_EVENT, starts + positions - 1)
     nothing = np.full(len(cases), NO_EVENT)
     return Offences(cases, positions, np.zeros_like(cases), shown, nothing, ahead, behind, pending)

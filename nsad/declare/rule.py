@@ -1,19 +1,17 @@
 """A template applied to activities."""
 
 import json
-import unicodedata
 from dataclasses import dataclass
 from functools import cache, total_ordering
 
 from nsad.declare.automaton import Automaton, automaton_of
-from nsad.declare.conditions import TARGET, Condition, TimeLimit
+from nsad.declare.conditions import TARGET, Condition, TimeLimit, tidy
 from nsad.declare.formula import OTHER, Formula
-from nsad.declare.templates import TEMPLATES, Link, Reach, on_itself
-from nsad.declare.wording import Subjects, describe, describe_limit, how_often
+from nsad.declare.templates import TEMPLATES, Link, on_itself
+from nsad.declare.wording import sentence_of
 from nsad.errors import NsadError
 
 MAX_COUNT = 20
-_INCLUDING_ITSELF = (Reach.ANYWHERE, Reach.LATER, Reach.EARLIER, Reach.SINCE_LAST)
 
 
 @total_ordering
@@ -80,44 +78,7 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        times = how_often(self.count)
-        wording = TEMPLATES[self.template].wording
-        core = (wording.replace(" sooner or later", "") if self.time else wording).format(
-            a=f"'{self.activities[0]}'",
-            b=f"'{self.activities[-1]}'",
-            times=times,
-            times_or_more=f" {times} or more" if self.count > 1 else "",
-        )
-        sentence = core.removesuffix(".") + self.provisos + "."
-        if self.links and self.activation:
-            sentence += f" This applies only where {describe(self.activation, self._subjects)}."
-        if self.reflexive and any(link.reach in _INCLUDING_ITSELF for link in self.links):
-            sentence += " One event counts as both."
-        return sentence
-
-    @property
-    def provisos(self) -> str:
-        """What narrows the events that count, in words that follow the template's own."""
-        wanted = bool(self.links) and self.links[0].wanted
-        condition, said = self.target if self.links else self.activation, ""
-        if self.time:
-            limit = describe_limit(self.time, "" if self.links else "its first step")
-            said += f", {limit}" if wanted else f" {limit}"
-        if condition:
-            said += ", and only when " if wanted else " where "
-            said += describe(condition, self._subjects)
-        return said
-
-    def subjects_of(self, link: Link) -> Subjects:
-        return f"'{self.activities[link.trigger]}'", f"'{self.activities[link.target]}'"
-
-    @property
-    def _subjects(self) -> Subjects:
-        if not self.links:
-            return "it", "it"
-        if len(self.links) > 1 or self.reflexive:
-            return "the one", "the other"
-        return self.subjects_of(self.links[0])
+        return sentence_of(self)
 
     @property
     def reflexive(self) -> bool:
@@ -148,11 +109,6 @@ def spell(activity: str) -> str:
     if plain and not set(activity) & set(',|"['):
         return activity
     return json.dumps(activity, ensure_ascii=False)
-
-
-def tidy(activity: str) -> str:
-    """A name as typed, in the form that names have in a log."""
-    return unicodedata.normalize("NFC", activity).replace("\xa0", " ").strip()
 
 
 @cache

@@ -8,8 +8,9 @@ from rapidfuzz.process import extractOne
 from rapidfuzz.utils import default_process
 
 from nsad.declare.checking import check
+from nsad.declare.conditions import ACTIVATION
 from nsad.declare.rule import Rule
-from nsad.declare.values import unreadable
+from nsad.declare.values import MISSING, Values
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog
 
@@ -24,7 +25,9 @@ _ANY_OTHER = ""  # stands for every activity that no rule names
 def validate(log: EventLog, rules: Sequence[Rule]) -> None:
     """Raise if rules name unknown activities or columns, or contradict each other."""
     _refuse(_unknown_activities(log, rules), "activities")
-    _refuse([problem for rule in rules if (problem := unreadable(log, rule))], "rules")
+    values = Values(log)
+    objections = (values.objection(rule) or _never_filled(values, rule) for rule in rules)
+    _refuse(list(filter(None, objections)), "rules")
     verdicts = check(log, rules)
     # A case that fulfils a rule and violates none proves that the rule fits with the others.
     proofs = verdicts.fulfilled & ~verdicts.violated.any(axis=0)
@@ -70,6 +73,19 @@ def _unknown_activities(log: EventLog, rules: Sequence[Rule]) -> list[str]:
         )
         problems.append(f"{problem}. Did you mean '{near[0]}'?" if near else f"{problem}.")
     return problems
+
+
+def _never_filled(values: Values, rule: Rule) -> str | None:
+    """A column that is empty at each event where the rule reads it, so that no test can pass."""
+    for field in (field for one in (rule.activation, rule.target) if one for field in one.fields):
+        symbols = [
+            link.trigger if field.event == ACTIVATION else link.target for link in rule.links
+        ]
+        names = [rule.activities[symbol] for symbol in symbols] or rule.activities
+        codes = values.names(field.column)[0]
+        if all((codes[values.events_of(name)] == MISSING).all() for name in names):
+            return f"{rule} reads '{field.column}' at '{names[0]}', where this log never has one."
+    return None
 
 
 class _OutOfStepsError(Exception):

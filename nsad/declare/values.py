@@ -39,33 +39,38 @@ _OPERATORS = {
 }
 
 
-def unreadable(log: EventLog, rule: Rule) -> str | None:
-    """Why the rule's conditions cannot be judged on this log, if they cannot."""
-    columns = rule.columns
-    if TIMESTAMP not in log.events and (rule.time or WAITING in columns):
-        return f"{rule} speaks of time, and this log has no times."
-    if WORKING in columns and log.start_times is None:
-        return f"{rule} speaks of working time, and this log has no start times."
-    for name in columns:
-        if name not in (WAITING, WORKING) and log.column(name) is None:
-            known = [*log.events.columns.intersection(ROLE_COLUMNS), *log.attributes]
-            near = extractOne(name, known, processor=default_process, score_cutoff=80)
-            hint = f" Did you mean '{near[0]}'?" if near else ""
-            return f"{rule} names '{name}', which is not a column of this log.{hint}"
-    return None
-
-
 class Values:
     """Prepares each column once, however many rules ask. `until` is the end of the export."""
 
     def __init__(self, log: EventLog, until: pd.Timestamp | None = None) -> None:
         self.log, self._until = log, until
         self.events_of = cache(self._events_of)
+        self._holds_words = cache(self._has_values_but_no_numbers)
         self.numbers, self.names = cache(self._numbers), cache(self._names)
         self._clock, self._fitting = cache(self._clock_of), cache(self._fitting_names)
 
+    def objection(self, rule: Rule) -> str | None:
+        """Why the rule's conditions cannot be judged on this log, if they cannot."""
+        log, columns = self.log, rule.columns
+        if TIMESTAMP not in log.events and (rule.time or WAITING in columns):
+            return f"{rule} speaks of time, and this log has no times."
+        if WORKING in columns and log.start_times is None:
+            return f"{rule} speaks of working time, and this log has no start times."
+        for name in columns:
+            if name not in (WAITING, WORKING) and log.column(name) is None:
+                known = [*log.events.columns.intersection(ROLE_COLUMNS), *log.attributes]
+                near = extractOne(name, known, processor=default_process, score_cutoff=80)
+                hint = f" Did you mean '{near[0]}'?" if near else ""
+                return f"{rule} names '{name}', which is not a column of this log.{hint}"
+        tests = (test for one in (rule.activation, rule.target) if one for test in one.tests())
+        ranked = (test for test in tests if isinstance(test, Comparison) and test.ranks)
+        for name in (field.column for test in ranked for field in test.fields):
+            if self._holds_words(name):
+                return f"{rule} compares '{name}' as a number, and that column holds none."
+        return None
+
     def require(self, rule: Rule) -> None:
-        if problem := unreadable(self.log, rule):
+        if problem := self.objection(rule):
             raise NsadError(problem)
 
     def holds(self, condition: Condition | None, activations: Integers, targets: Integers) -> Mask:
@@ -159,6 +164,9 @@ class Values:
         codes, spellings = pd.factorize(values)
         merged, names = pd.factorize(_canonical(pd.Index(spellings)))
         return np.append(merged, MISSING)[codes], names
+
+    def _has_values_but_no_numbers(self, column: str) -> bool:
+        return bool(np.isnan(self.numbers(column, "s")).all()) and not self.names(column)[1].empty
 
     def _fitting_names(self, test: Among) -> Mask:
         """By place in the column's names, and then for MISSING."""

@@ -1,9 +1,8 @@
-"""Conditions in plain English."""
+"""Rules and their conditions in plain English."""
 
 import re
 from collections.abc import Sequence
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from nsad.declare.conditions import (
     ACTIVATION,
@@ -17,7 +16,11 @@ from nsad.declare.conditions import (
     Junction,
     TimeLimit,
 )
+from nsad.declare.templates import TEMPLATES, Link, Reach
 from nsad.log.read.column_names import SURE, plain
+
+if TYPE_CHECKING:
+    from nsad.declare.rule import Rule
 
 UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
 _RELATIONS = {
@@ -29,9 +32,58 @@ _RELATIONS = {
     ">=": "at least ",
 }
 _TIMES = {WAITING: "waiting time", WORKING: "working time"}
+_INCLUDING_ITSELF = (Reach.ANYWHERE, Reach.LATER, Reach.EARLIER, Reach.SINCE_LAST)
 _OF_THE_CASE = re.compile(r"^(case:|\(case\)[ _]?)(?=.)")  # as XES and Disco mark it
 
 Subjects = tuple[str, str]  # what to call the activation and the target, if anything
+UNNAMED = ("the one", "the other")  # where the activities do not tell the two apart
+
+
+def sentence_of(rule: "Rule") -> str:
+    wording, times = TEMPLATES[rule.template].wording, how_often(rule.count)
+    core = (wording.replace(" sooner or later", "") if rule.time else wording).format(
+        a=f"'{rule.activities[0]}'",
+        b=f"'{rule.activities[-1]}'",
+        times=times,
+        times_or_more=f" {times} or more" if rule.count > 1 else "",
+    )
+    core, more = core.removesuffix("."), provisos(rule)
+    if core.endswith("follows") and rule.time:
+        more = more.removeprefix(",")
+    sentence = f"{core}{more}."
+    if rule.links and rule.activation:
+        sentence += f" This applies only where {describe(rule.activation, _subjects(rule))}."
+    if rule.reflexive and any(link.reach in _INCLUDING_ITSELF for link in rule.links):
+        sentence += " One event counts as both."
+    return sentence
+
+
+def provisos(rule: "Rule") -> str:
+    """What narrows the events that count, in words that follow the template's own."""
+    wanted = bool(rule.links) and rule.links[0].wanted
+    condition, said = rule.target if rule.links else rule.activation, ""
+    if rule.time:
+        limit = describe_limit(rule.time, "" if rule.links else "its first step")
+        said += f", {limit}" if wanted else f" {limit}"
+    if condition:
+        clause = describe(condition, _subjects(rule))
+        if wanted:
+            said += f", and only when {clause}"
+        elif isinstance(condition, Junction):
+            said += f" where {clause}"
+        else:
+            said += re.sub(r"^ where (it is|they are) done by", " done by", f" where {clause}")
+    return said
+
+
+def subjects_of(rule: "Rule", link: Link) -> Subjects:
+    return f"'{rule.activities[link.trigger]}'", f"'{rule.activities[link.target]}'"
+
+
+def _subjects(rule: "Rule") -> Subjects:
+    if not rule.links:
+        return "it", "it"
+    return UNNAMED if len(rule.links) > 1 or rule.reflexive else subjects_of(rule, rule.links[0])
 
 
 def describe(condition: Condition, subjects: Subjects) -> str:
@@ -107,8 +159,7 @@ def span(amount: float, unit: str) -> str:
 
 
 def number(value: float) -> str:
-    whole, point, rest = np.format_float_positional(abs(float(value)), trim="-").partition(".")
-    return f"{'-' if value < 0 else ''}{int(whole):,}{point}{rest}"
+    return f"{value + 0.0:,.15g}"
 
 
 def either(words: Sequence[str]) -> str:

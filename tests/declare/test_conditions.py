@@ -102,6 +102,7 @@ def test_waiting_and_working_are_told_apart():
     ("rule", "message"),
     [
         ("Absence[a] |A.amuont > 1 |", "'amuont', which is not a column.*Did you mean 'amount'"),
+        ("Absence[a] |A.resource > 1 |", "'resource' as a number"),
         ("Absence[a] |A.time:working > 1 h |", "no start times"),
     ],
 )

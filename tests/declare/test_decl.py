@@ -166,6 +166,10 @@ def test_reads_what_notepad_saves(tmp_path, encoding):
         ),
         ("Init[a] |A.Order type in [in stock, b]", 'Init[a] |A.Order type in (b, "in stock") |'),
         ('Init[a] |A.x is "a|b" |', 'Init[a] |A.x is "a|b" |'),
+        (
+            "Init[a] |A.x\xa0in (“Big\xa0Bank”, 'Ko\u0308ln')",
+            "Init[a] |A.x in (Big Bank, K\xf6ln) |",
+        ),
         ("Init[a] |not(A.x<1 or A.y is order)", "Init[a] |A.x >= 1 and A.y is not order |"),
         ("Init[a] |A.x<1 or A.y<2 and A.z<3", "Init[a] |A.x < 1 or (A.y < 2 and A.z < 3) |"),
     ],

@@ -96,3 +96,10 @@ def test_an_unknown_column_is_named():
 )
 def test_rules_with_conditions_contradict_only_if_no_values_could_reconcile_them(rules, clash):
     assert bool(message(log_of(["ba"]), rules)) == clash
+
+
+def test_a_column_that_is_empty_where_the_rule_reads_it():
+    log = log_of(["ab"])
+    log.events["amount"] = [5, None]
+    assert "'amount' at 'b'" in message(log, "Precedence[a, b] |A.amount > 1 | |")
+    assert message(log, "Precedence[a, b] | |T.amount > 1 |") is None
