@@ -49,7 +49,7 @@ def mine(
 
 
 def check(log: Log, rules: Rules) -> pd.DataFrame:
-    """`case, rule, verdict` for every case and rule: fulfilled, violated or vacuous."""
+    """`case, rule, verdict` for every case and rule: fulfilled, violated, pending or vacuous."""
     return checking.check(_as_log(log), _as_rules(rules)).to_frame()
 
 
