@@ -3,6 +3,7 @@ import streamlit as st
 from nsad.ui.results import comparison
 from nsad.ui.results.accuracy import accuracy
 from nsad.ui.results.threshold import histogram, threshold_controls
+from nsad.ui.review.state import FLAGGED, Selection, review_button
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.readiness import require_run
 from nsad.ui.shared.shell import page
@@ -26,9 +27,17 @@ with page(steps.RESULTS) as visit:
 
     with headline:
         comparison.headline(before, after)
-        steps.REVIEW.button("Next: review the flagged cases")
+        review_button(
+            "Next: review the flagged cases",
+            Selection(FLAGGED, after.entry.id, after.flagged),
+            "flagged",
+            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+        )
     with chart:
-        histogram(outcomes, f"histogram-{project.id}-{run.id}")
+        one_scale = not earlier or earlier.recipe.settings.method == run.recipe.settings.method
+        histogram(outcomes, f"{project.id}-{run.id}-{earlier and earlier.id}", one_scale=one_scale)
 
     if before:
         comparison.changes(run, before, after)

@@ -9,25 +9,28 @@ from plotly.subplots import make_subplots
 from nsad.detection.assessment import Assessment
 
 BINS = 60
+FLAGGED_BARS = "Flagged"
 # Hatching tells the two apart without colour.
 _MARKERS = {
     "Not flagged": {"color": "#4c8bd4"},
-    "Flagged": {"color": "#e8772e", "pattern": {"shape": "/", "fillmode": "overlay"}},
+    FLAGGED_BARS: {"color": "#e8772e", "pattern": {"shape": "/", "fillmode": "overlay"}},
 }
 
 
-def error_histogram(runs: Mapping[str, Assessment]) -> go.Figure:
-    """One histogram per titled run, on shared axes, each with its threshold.
+def error_histogram(runs: Mapping[str, Assessment], *, one_scale: bool = True) -> go.Figure:
+    """One histogram per titled run, each with its threshold.
 
+    The errors of two methods are not on `one_scale`, so each then has its own axis and bins.
     A bar's `customdata` is its `[low, high]` range of scores, for listing the selected cases.
     """
-    edges = np.histogram_bin_edges(np.concatenate([r.cases["score"] for r in runs.values()]), BINS)
-    ranges = np.column_stack([edges[:-1], edges[1:]])
-    figure = make_subplots(len(runs), shared_xaxes=True, subplot_titles=list(runs))
+    every_score = np.concatenate([findings.cases["score"] for findings in runs.values()])
+    figure = make_subplots(len(runs), shared_xaxes=one_scale, subplot_titles=list(runs))
     figure.update_annotations(x=0, xanchor="left")  # the titles, clear of the legend
     for row, findings in enumerate(runs.values(), start=1):
         scores, flagged = findings.cases["score"], findings.cases["flagged"]
-        for name, members in {"Not flagged": ~flagged, "Flagged": flagged}.items():
+        edges = np.histogram_bin_edges(every_score if one_scale else scores, BINS)
+        ranges = np.column_stack([edges[:-1], edges[1:]])
+        for name, members in {"Not flagged": ~flagged, FLAGGED_BARS: flagged}.items():
             bars = go.Bar(
                 x=ranges.mean(axis=1).tolist(),
                 y=np.histogram(scores[members], edges)[0].tolist(),

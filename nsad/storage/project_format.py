@@ -52,6 +52,7 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
             WHERE name != '' ORDER BY rowid DESC LIMIT 1;
         DROP TABLE approvals;
         ALTER TABLE verdicts ADD COLUMN columns TEXT NOT NULL DEFAULT '[]';
+        ALTER TABLE verdicts ADD COLUMN keeps_comments INTEGER NOT NULL DEFAULT 0;
         CREATE TABLE verdict_cases (verdict_id INTEGER NOT NULL, case_id TEXT NOT NULL,
             fingerprints BLOB NOT NULL, PRIMARY KEY (verdict_id, case_id))""",
     )

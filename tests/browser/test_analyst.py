@@ -42,7 +42,7 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
     title = user.part("case").locator(".title")
     first = title.inner_text().removeprefix("Case ")
     expect(user.part("case").locator(".deviation").first).to_be_visible()
-    user.type("Comment", "Paid without a check", user.part("case"))
+    user.part("case").get_by_role("textbox", name="Comment").fill("Paid without a check")
     user.page.keyboard.type(" at all")  # letters in a text box are no shortcuts
     user.click("Anomaly", user.part("case"))
     user.sees(f"{flagged} cases, {flagged - 1} to judge")
@@ -115,6 +115,9 @@ def test_next_months_log_has_new_recurring_and_resolved_findings(analyst):
     assert counts == [2, 1, 1, 1]
     user.click("Review this log")
     user.sees("3 cases, 2 to judge")
+    user.page.reload()
+    user.sees("3 cases, 2 to judge")
+    user.settle()
     expect(user.open_case(kept)).to_contain_text(error)  # whatever else the file holds
     expect(user.part("case")).to_contain_text("✕ Anomaly")
     expect(user.open_case("long")).to_contain_text("Show every step")
@@ -159,3 +162,53 @@ def test_another_method_is_trained_compared_with_the_first_and_measured(analyst)
     user.click("Close", user.page.get_by_role("dialog"))
     user.upload("all-normal.csv", LABELS.assign(kind="normal").to_csv(index=False).encode())
     expect(user.page.get_by_role("row", name=re.compile("^Before"))).to_contain_text("0%0%0.000")
+
+
+def test_a_click_on_a_bar_lists_its_cases_and_next_still_reviews_the_flags(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    bar = user.page.locator(".js-plotly-plot .point").first.bounding_box()
+    size = user.page.evaluate("document.querySelector('.js-plotly-plot').data[0].y[0]")
+    user.page.mouse.move(bar["x"] + bar["width"] / 2, bar["y"] + 20)
+    user.page.mouse.click(bar["x"] + bar["width"] / 2, bar["y"] + 21)
+    user.sees(f"Selected: {size:,} case")
+    user.click(f"Review {size:,} case")
+    user.go("Results")
+    user.click("Next: review the flagged cases")
+    user.sees(f"{flagged} cases, {flagged} to judge")
+
+
+def test_quick_keys_land_on_the_right_cases_and_reach_the_comment(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    user.go("Review")
+    user.page.keyboard.type("anlnnuncall fine")
+    box = user.part("case").get_by_role("textbox", name="Comment")
+    expect(box).to_have_value("all fine")
+    user.page.keyboard.press("Enter")
+    expect(box).not_to_be_focused()
+    user.page.keyboard.press("l")
+    user.sees(f"{flagged} cases, {flagged - 4} to judge")
+    user.settle()
+    badges = [user.part(f"row-{row}").locator(".nsad-badge").all_inner_texts() for row in range(5)]
+    assert badges == [["✕ Anomaly"], ["✓ Legitimate"], [], ["? Unsure"], ["✓ Legitimate"]]
+    expect(box).to_have_value("all fine")
+    user.tab("Time line")
+    expect(user.part("case").locator(".nsad-track").first).to_be_visible()
+
+
+def test_a_comment_outlasts_a_reload_but_not_an_undo_or_its_group(analyst):
+    user = analyst
+    user.go("Review")
+    box = user.part("case").get_by_role("textbox", name="Comment")
+    box.fill("Ask the buyer")
+    expect(user.part("row-0")).to_contain_text("Comment")
+    user.page.reload()
+    expect(box).to_have_value("Ask the buyer")
+    user.click("Anomaly", user.part("case"))
+    user.click("Undo")
+    expect(box).to_have_value("")
+    user.click("Judge all")
+    user.type("Comment for all", "One batch")
+    user.click("All unsure")
+    expect(box).to_have_value("One batch")
+    user.click("Judge all")
+    expect(user.page.get_by_role("textbox", name="Comment for all")).to_have_value("")

@@ -80,7 +80,7 @@ def test_undo_offers_nothing_that_this_log_does_not_show(verdicts):
 
 def test_a_comment_is_kept_without_a_verdict(verdicts):
     log = log_of({"z": "AB"})
-    verdicts.amend(log, 0, "Ask the buyer")
+    verdicts.comment(log, 0, "Ask the buyer")
     kept = verdicts.in_force(log)
     assert (kept.of(0).comment, kept.waiting.tolist(), kept.digest) == ("Ask the buyer", [True], "")
 
@@ -88,7 +88,26 @@ def test_a_comment_is_kept_without_a_verdict(verdicts):
 def test_a_verdict_changes_the_digest_but_a_comment_does_not(verdicts):
     log = read_log(EVENTS)
     before = verdicts.in_force(log).digest
-    verdicts.amend(log, 0, "Agreed")
+    verdicts.comment(log, 0, "Agreed")
     assert verdicts.in_force(log).digest == before
     verdicts.record(log, np.array([0]), "anomaly")
     assert verdicts.in_force(log).digest != before
+
+
+def test_a_group_verdict_without_a_comment_leaves_each_case_its_own(verdicts):
+    log = read_log(EVENTS)
+    verdicts.comment(log, 0, "Agreed")
+    verdicts.record(log, np.array([0, 1]), "unsure")
+    kept = verdicts.in_force(log).by_case_id().values()
+    assert [(one.judgement, one.comment) for one in kept] == [("unsure", "Agreed"), ("unsure", "")]
+
+
+def test_a_comment_as_it_is_typed_and_its_verdict_are_one_step_to_undo(verdicts):
+    log = read_log(EVENTS)
+    before = verdicts.in_force(log).by_case_id()
+    for typed in ("Paid", "Paid twice"):
+        verdicts.comment(log, 0, typed)
+    verdicts.record(log, np.array([0]), "anomaly")
+    assert verdicts.in_force(log).of(0).comment == "Paid twice"
+    verdicts.undo(verdicts.in_force(log).undoable())
+    assert verdicts.in_force(log).by_case_id() == before

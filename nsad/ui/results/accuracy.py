@@ -1,7 +1,6 @@
 """Precision, recall and F1, for a log whose anomalies are known."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import streamlit as st
 
@@ -9,6 +8,7 @@ from nsad.evaluation.metrics import measure, read_labels
 from nsad.log.read.source import Upload
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import on_upload
+from nsad.workspace.caching import per_project
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 
@@ -26,7 +26,7 @@ def accuracy(project: Project, outcomes: Mapping[str, Outcome]) -> None:
     if latest.entry.labels is not None:
         st.subheader("Checked against the labels", anchor=False)
         st.caption("Labels say which cases really are anomalies. The samples come with them.")
-        rows = [(title, *_figures(outcome)) for title, outcome in outcomes.items()]
+        rows = [(title, *_figures(project, outcome)) for title, outcome in outcomes.items()]
         text.show(text.table(_HEADER, rows))
     with st.expander("Labels: measure against cases whose answer you know", key="labels-box"):
         st.caption(
@@ -36,7 +36,7 @@ def accuracy(project: Project, outcomes: Mapping[str, Outcome]) -> None:
         st.file_uploader("Labels file", **on_upload(f"labels-{project.id}", keep_labels))
 
 
-@lru_cache(maxsize=16)
-def _figures(outcome: Outcome) -> tuple[str, str, str]:
+@per_project(8)
+def _figures(project: Project, outcome: Outcome) -> tuple[str, str, str]:
     metrics = measure(outcome.findings.cases, outcome.entry.labels)
     return text.share(metrics.precision), text.share(metrics.recall), f"{metrics.f1:.3f}"

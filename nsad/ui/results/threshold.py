@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 from nsad.detection.thresholds import HEURISTICS
-from nsad.report.charts import error_histogram
-from nsad.ui.shared import charts, text
+from nsad.report.charts import FLAGGED_BARS, error_histogram
+from nsad.ui.shared import charts, scripts, text
 from nsad.ui.shared.actions import action, bound
 from nsad.ui.shared.case_list import case_list
 from nsad.workspace.outcome import Outcome
@@ -16,22 +16,35 @@ from nsad.workspace.project import Project
 from nsad.workspace.records import Run
 
 _SLIDER_STEPS = 200
+# Streamlit lets a chart select by a click or by a drag, but not by both.
+_ALLOW_CLICKS = """
+document.onpointerdown = (event) => {
+    const chart = event.target.closest("[class*=st-key-histogram-] .js-plotly-plot");
+    if (chart) chart._fullLayout.clickmode = "event+select";
+};
+"""
 
 
-def histogram(outcomes: Mapping[str, Outcome], key: str) -> None:
+def histogram(outcomes: Mapping[str, Outcome], key: str, *, one_scale: bool) -> None:
     """Selecting bars lists their cases."""
-    figure = error_histogram({title: outcome.findings for title, outcome in outcomes.items()})
+    findings = {title: outcome.findings for title, outcome in outcomes.items()}
+    figure = error_histogram(findings, one_scale=one_scale)
     figure.update_layout(dragmode="select", selectdirection="h", height=90 + 150 * len(outcomes))
-    bars = charts.show(figure, key, on_select="rerun", selection_mode=("points", "box"))
+    bars = charts.show(
+        figure, f"histogram-{key}", on_select="rerun", selection_mode=("points", "box")
+    )
+    with scripts.unseen("clicks"):
+        scripts.run(_ALLOW_CLICKS)
     if not (points := bars["selection"]["points"]):
         st.caption("Click a bar, or drag across several, to list their cases.")
         return
     selected = np.zeros_like(next(iter(outcomes.values())).flagged)
     per_chart = len(figure.data) // len(outcomes)
     for point in points:
-        low, high = figure.data[point["curve_number"]].customdata[point["point_index"]]
+        series = figure.data[point["curve_number"]]
         charted = list(outcomes.values())[point["curve_number"] // per_chart]
-        selected |= charted.scoring_between(low, high)
+        alike = charted.flagged == (series.name == FLAGGED_BARS)
+        selected |= charted.scoring_between(*series.customdata[point["point_index"]]) & alike
     text.show(text.line(f"Selected: {text.count(selected.sum())}", "strong"))
     case_list(list(outcomes.values())[-1], selected, "Selected in the histogram", "histogram")
 

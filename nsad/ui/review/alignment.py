@@ -1,23 +1,16 @@
 """A case lined up with the nearest normal one: at a glance, and event by event."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
 from nsad.detection.comparison import compare_with_normal
-from nsad.log.eventlog import RESOURCE, TIMESTAMP
 from nsad.report.lineup import Row, line_up
+from nsad.ui.review.event_rows import event_table, event_values
 from nsad.ui.shared import text
-from nsad.ui.shared.paging import paged
 from nsad.workspace.outcome import Outcome
 
-_SHOWN_WHOLE = 20
-_CONTEXT = 2  # steps on each side of a difference
-_ROWS_A_PAGE = 200
 _NOTES = {"extra": "extra", "missing": "missing", "moved": "out of order", "due": "belongs here"}
 
 
@@ -41,38 +34,24 @@ def _chip(row: Row) -> Markup:
 
 def _event_table(outcome: Outcome, case: int, rows: list[Row], attributes: Sequence[str]) -> None:
     first, end = outcome.log.traces.offsets[case : case + 2]
-    events = outcome.log.events.iloc[first:end].filter([TIMESTAMP, RESOURCE, *attributes])
+    values = event_values(outcome.log, case, attributes)
     errors = outcome.findings.event_errors[first:end].clip(0)
     largest = max(errors.max(), outcome.threshold) or 1
 
-    def cells(row: Row) -> list[object]:
+    def cells(at: int) -> list[object]:
+        row = rows[at]
         expected = "" if row.difference in ("extra", "moved") else row.activity
         if row.position is None:
             return ["", _label(row), expected]
         error = errors[row.position - 1]
         bar = text.bar(error / largest, text.error(error, outcome.threshold))
-        values = map(_value, events.iloc[row.position - 1])
-        return [row.position, _label(row), expected, *values, bar]
+        return [row.position, _label(row), expected, *values.rows[row.position - 1], bar]
 
     worst = errors.argmax() + 1
     notable = [row.blamed or bool(row.difference) or row.position == worst for row in rows]
-    shown = np.ones(len(rows), bool)
-    if len(rows) > _SHOWN_WHOLE and not st.toggle("Show every step"):
-        shown = np.convolve(notable, np.ones(2 * _CONTEXT + 1), "same") > 0
-    zone = TIMESTAMP in events and events[TIMESTAMP].dt.tz
-    names = {TIMESTAMP: f"Time ({zone})" if zone else "Time", RESOURCE: "Resource"}
-    header = ["#", "This case", "Nearest normal case", *(names.get(c, c) for c in events), "Error"]
-    with paged(list(_folded(shown.tolist())), f"steps-{case}", _ROWS_A_PAGE) as page:
-        body = (cells(rows[item]) if isinstance(item, int) else ["⋮", item] for item in page)
-        text.show(text.table(header, body))
+    header = ["#", "This case", "Nearest normal case", *values.titles, "Error"]
+    event_table(header, cells, notable, f"steps-{case}")
     st.caption("⚑ marks the step that the reason is about. A long bar is a surprising step.")
-
-
-def _folded(shown: list[bool]) -> Iterator[int | str]:
-    """The rows to show, with a note in place of each stretch of the others."""
-    for visible, stretch in groupby(range(len(shown)), shown.__getitem__):
-        rows = list(stretch)
-        yield from rows if visible or len(rows) == 1 else [f"{len(rows)} steps as usual"]
 
 
 def _label(row: Row) -> Markup:
@@ -88,9 +67,3 @@ def _style(row: Row) -> str:
 
 def _flag(row: Row) -> str:
     return "⚑\N{NO-BREAK SPACE}" if row.blamed else ""
-
-
-def _value(value: object) -> str:
-    if isinstance(value, pd.Timestamp):
-        return text.unbroken(f"{value:%Y-%m-%d %H:%M}", value)
-    return "" if pd.isna(value) else str(value)

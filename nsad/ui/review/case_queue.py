@@ -1,4 +1,4 @@
-"""The analyst's queue: its filters, its rows, and verdicts for many cases at once."""
+"""The analyst's queue: its filters and its rows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,13 +11,13 @@ from markupsafe import Markup
 from nsad.feedback.records import JUDGEMENTS
 from nsad.log.eventlog import Integers, Mask
 from nsad.report.changes import count_causes
-from nsad.ui.review.case_view import verdict_badge
-from nsad.ui.review.state import ReviewState
+from nsad.ui.review.state import FLAGGED, ReviewState
+from nsad.ui.review.verdict_form import Review, group_verdict, undo_button, verdict_badge
 from nsad.ui.shared import text
-from nsad.ui.shared.actions import action, bound
+from nsad.ui.shared.actions import bound
 from nsad.ui.shared.paging import page_count, paged
 from nsad.workspace.outcome import Outcome
-from nsad.workspace.verdicts import NO_VERDICT, LogVerdicts, VerdictStore
+from nsad.workspace.verdicts import NO_VERDICT, LogVerdicts
 
 _ROWS_A_PAGE = 8
 _MOST_CAUSES = 500
@@ -30,7 +30,7 @@ def filters(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> Inte
         return bound(f"queue-{name}", getattr(state, name), partial(state.narrow, name))
 
     scopes: dict[str, Mask] = {
-        "Flagged": outcome.flagged,
+        FLAGGED: outcome.flagged,
         "Not flagged": ~outcome.flagged,
         "Cut by the export": outcome.cut,
         "All cases": np.ones_like(outcome.flagged),
@@ -58,35 +58,13 @@ def filters(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> Inte
     return queue
 
 
-def heading(
-    verdict_store: VerdictStore, outcome: Outcome, queue: Integers, verdicts: LogVerdicts
-) -> None:
+def heading(review: Review) -> None:
     """The count, one verdict for the whole queue, and undo."""
-
-    def record(judgement: str) -> None:
-        verdict_store.record(outcome.log, queue, judgement, st.session_state["group-comment"])
-        st.session_state.update({"group-verdict": False, "group-comment": ""})
-
-    waiting = verdicts.waiting[queue].sum()
-    text.show(text.line(f"{text.count(len(queue))}, {waiting:,} to judge", "strong"))
+    waiting = review.verdicts.waiting[review.queue].sum()
+    text.show(text.line(f"{text.count(len(review.queue))}, {waiting:,} to judge", "strong"))
     with st.container(horizontal=True, gap="xsmall"):
-        with st.popover(
-            "Judge all", key="group-verdict", disabled=not len(queue), on_change="rerun"
-        ):
-            st.caption(f"One verdict for {text.count(len(queue))}, in place of any they have.")
-            st.text_input("Comment for all", key="group-comment")
-            with st.container(horizontal=True):
-                for judgement in JUDGEMENTS:
-                    st.button(f"All {judgement}", on_click=action(record, judgement))
-        last = verdicts.undoable()
-        st.button(
-            "Undo",
-            on_click=action(verdict_store.undo, last),
-            disabled=last is None,
-            help=f"Takes back “{last.verdict.judgement}” for {text.count(last.size)}."
-            if last
-            else None,
-        )
+        group_verdict(review)
+        undo_button(review)
 
 
 def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVerdicts) -> None:

@@ -1,42 +1,27 @@
 """One case: why it is flagged, and the analyst's verdict on it."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 
 from nsad.declare.mining.grouping import suggest_rule
 from nsad.declare.rule import Rule
-from nsad.feedback.records import JUDGEMENTS, Verdict
+from nsad.feedback.records import LEGITIMATE
+from nsad.log.eventlog import TIMESTAMP
+from nsad.ui.review.alignment import alignment
+from nsad.ui.review.time_line import time_line
+from nsad.ui.review.verdict_form import Review, verdict_badge, verdict_form
 from nsad.ui.rules.rule_card import Rulebook, rule_row, wording
 from nsad.ui.shared import text
-from nsad.ui.shared.actions import action
 from nsad.ui.shared.case_list import flag_badge
+from nsad.workspace.caching import per_project
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
-from nsad.workspace.verdicts import VerdictStore
-
-_VERDICT_BADGES: dict[str, tuple[str, text.Tone]] = {
-    "anomaly": ("✕ Anomaly", "bad"),
-    "legitimate": ("✓ Legitimate", "good"),
-    "unsure": ("? Unsure", "warn"),
-}
-
-_suggest_rule = lru_cache(maxsize=64)(suggest_rule)
+from nsad.workspace.records import LogEntry
 
 
-def verdict_badge(verdict: Verdict | None) -> str:
-    return text.badge(*_VERDICT_BADGES[verdict.judgement]) if verdict else ""
-
-
-def case_view(
-    project: Project,
-    outcome: Outcome,
-    case: int,
-    verdict: Verdict | None,
-    go_next: Callable[[], None] | None,
-) -> None:
+def case_view(review: Review, case: int) -> None:
+    project, outcome, verdict = review.project, review.outcome, review.verdicts.of(case)
     row = outcome.findings.cases.iloc[case]
     error, threshold = (text.error(x, outcome.threshold) for x in (row["score"], outcome.threshold))
     text.show(
@@ -47,51 +32,29 @@ def case_view(
         verdict_badge(verdict),
         text.line(row["reason"] if row["flagged"] else "", "strong"),
     )
-    _verdict_form(VerdictStore(project.database), outcome, case, verdict, go_next)
-    if verdict and verdict.judgement == "legitimate":
-        _suggestion(project, _suggest_rule(outcome.log, case))
+    verdict_form(review, case)
+    if verdict and verdict.judgement == LEGITIMATE:
+        _suggestion(project, _suggested_rule(outcome.entry, case))
 
 
-def _verdict_form(
-    verdict_store: VerdictStore,
-    outcome: Outcome,
-    case: int,
-    verdict: Verdict | None,
-    go_next: Callable[[], None] | None,
-) -> None:
-    # A key of its own for each verdict, so that the box shows that verdict's comment.
-    project_id, since = verdict_store.database.path.stem, verdict and verdict.time
-    key = f"comment-{project_id}-{outcome.entry.id}-{case}-{since}"
+def case_events(outcome: Outcome, case: int, columns: Sequence[str]) -> None:
+    """`columns` are shown beside each event's time and resource."""
+    if TIMESTAMP not in outcome.log.events:
+        alignment(outcome, case, columns)
+        return
+    steps, times = st.tabs(["Steps", "Time line"], key="case-tab", on_change="rerun")
+    if steps.open:
+        with steps:
+            alignment(outcome, case, columns)
+    if times.open:
+        row = outcome.findings.cases.iloc[case]
+        with times:
+            time_line(outcome.log, case, [row["position"]] if row["flagged"] else [], columns)
 
-    def record(judgement: str) -> None:
-        verdict_store.record(
-            outcome.log, np.array([case]), judgement, st.session_state.get(key, "")
-        )
 
-    with st.container(horizontal=True, gap="xsmall"):
-        for judgement in JUDGEMENTS:
-            st.button(
-                judgement.capitalize(),
-                on_click=action(record, judgement),
-                type="primary" if verdict and verdict.judgement == judgement else "secondary",
-                shortcut=judgement[0],
-            )
-        st.button(
-            "Next",
-            on_click=go_next,
-            disabled=go_next is None,
-            shortcut="n",
-            help="The next case without a verdict.",
-        )
-        st.text_input(
-            "Comment",
-            verdict.comment if verdict else "",
-            key=key,
-            placeholder="Comment, saved with the verdict",
-            label_visibility="collapsed",
-            on_change=action(lambda: verdict_store.amend(outcome.log, case, st.session_state[key])),
-            persist_state="session",
-        )
+@per_project(64)
+def _suggested_rule(entry: LogEntry, case: int) -> Rule | None:
+    return suggest_rule(entry.log, case)
 
 
 def _suggestion(project: Project, rule: Rule | None) -> None:

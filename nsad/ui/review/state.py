@@ -1,16 +1,20 @@
 """What the analyst has open on the Review page, and how other pages put cases there."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from nsad.log.eventlog import Mask
 from nsad.ui.shared import steps
+from nsad.ui.shared.actions import bound
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
 
 TAB = "review-tab"
-_SELECTION = "selection"
+FLAGGED = "Flagged"
+_SELECTION, _LOG = "selection", "log"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Selection:
 class ReviewState:
     """One for each log. It lasts as long as the browser tab."""
 
-    scope: str = "Flagged"
+    scope: str = FLAGGED
     search: str = ""
     cause: str | None = None
     judgement: str | None = None
@@ -40,35 +44,38 @@ class ReviewState:
         self.case, self.page = case, None
 
     def open_cause(self, cause: str) -> None:
-        self.scope, self.search, self.judgement = "Flagged", "", None
+        self.scope, self.search, self.judgement = FLAGGED, "", None
         self.narrow("cause", cause)
         st.session_state[TAB] = "Cases"
 
 
-def review_button(label: str, selection: Selection, key: str) -> None:
-    if st.button(label, key=f"review-{key}"):
+def review_button(label: str, selection: Selection, key: str, **looks: Any) -> None:
+    if st.button(label, key=f"review-{key}", **looks):
         st.session_state[_SELECTION] = selection
         steps.REVIEW.go()
 
 
 def open_review(project: Project) -> tuple[LogEntry, ReviewState]:
-    """Asks which log, if there are several. A selection from another page replaces its state."""
-    entries = {entry.id: entry for entry in project.logs()}
-    log_key = f"review-log-{project.id}"
-    if selection := st.session_state.pop(_SELECTION, None):
-        st.session_state.update({log_key: selection.entry_id, TAB: "Cases"})
-    id = min(entries)
+    """A selection from another page replaces the state of its log."""
+    selection = st.session_state.pop(_SELECTION, None)
+    entry = _choose_log(project, selection and selection.entry_id)
+    key = f"state-{project.id}-{entry.id}"
+    if selection:
+        st.session_state[key] = ReviewState(scope=selection.title, selection=selection)
+        st.session_state[TAB] = "Cases"
+    return entry, st.session_state.setdefault(key, ReviewState())
+
+
+def _choose_log(project: Project, wanted: int | None) -> LogEntry:
+    """Asks if there are several. The address names the log, so that a reload stays with it."""
+    entries = {str(entry.id): entry for entry in project.logs()}
+    key, first = f"review-log-{project.id}", next(iter(entries))
+    id = str(wanted or st.session_state.get(key) or st.query_params.get(_LOG))
+    id = st.session_state[key] = id if id in entries else first
     if len(entries) > 1:
         names = {id: f"{number}. {entries[id].name}" for number, id in enumerate(entries, 1)}
-        id = st.selectbox(
-            "Log",
-            names,
-            format_func=names.__getitem__,
-            key=log_key,
-            persist_state="session",
-            width=400,
-        )
-    state_key = f"state-{project.id}-{id}"
-    if selection:
-        st.session_state[state_key] = ReviewState(scope=selection.title, selection=selection)
-    return entries[id], st.session_state.setdefault(state_key, ReviewState())
+        choice = bound(f"choose-{key}", id, partial(st.session_state.__setitem__, key))
+        st.selectbox("Log", names, format_func=names.__getitem__, width=400, **choice)
+    if st.query_params.get(_LOG, first) != id:
+        st.query_params[_LOG] = id
+    return entries[id]

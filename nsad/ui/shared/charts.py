@@ -44,13 +44,22 @@ def support_and_confidence(rules: pd.DataFrame, ticked: pd.Series) -> go.Figure:
             text=counts["count"],
             name=name,
             mode="markers",
+            cliponaxis=False,
             marker={"color": colour, "symbol": symbol, "size": size + np.log(counts["count"])},
             hovertemplate="%{text} rules: support %{x}, confidence %{y}<extra></extra>",
         )
     return figure.update_layout(
-        xaxis={"title": "Support (left is rarer)", "tickformat": ".1~%"},
-        yaxis={"title": "Confidence", "tickformat": ".1~%"},
+        xaxis={"title": "Support (left is rarer)", **_share_axis(rules["support"])},
+        yaxis={"title": "Confidence", **_share_axis(rules["confidence"])},
         legend={"orientation": "h", "y": 1.1},
         height=340,
         margin=_MARGIN,
     )
+
+
+def _share_axis(shares: pd.Series) -> dict[str, Any]:
+    """Left to itself, an axis with a single value runs from -100% to 200%."""
+    low, high = (shares.min(), shares.max()) if len(shares) else (0, 1)
+    margin = max(0.05 * (high - low), 0.01)
+    span = [max(low - margin, 0), min(high + margin, 1)]
+    return {"range": span, "minallowed": 0, "maxallowed": 1, "tickformat": ".1~%"}
