@@ -24,6 +24,10 @@ class Moments:
         return Moments(self.instants[rows], self.local[rows])
 
     @property
+    def hour_of_week(self) -> Integers:
+        return self.local.astype(np.int64) // HOUR % _HOURS_A_WEEK
+
+    @property
     def grain(self) -> Floats:
         """How much each time may be off: one at midnight is taken for a bare date."""
         whole = self.local.astype(np.int64)
@@ -41,8 +45,7 @@ def moments_of(log: EventLog) -> tuple[Moments, Moments]:
 
 def working_hours(moments: Moments) -> list[bool]:
     """For each hour of the week, whether people work in it. With dates only, all hours count."""
-    timed = moments.local[moments.grain < DAY]
-    counts = np.bincount(timed.astype(np.int64) // HOUR % _HOURS_A_WEEK, minlength=_HOURS_A_WEEK)
+    counts = np.bincount(moments.hour_of_week[moments.grain < DAY], minlength=_HOURS_A_WEEK)
     return list((counts >= _OPEN_SHARE * np.quantile(counts, _BUSY)).tolist())
 
 

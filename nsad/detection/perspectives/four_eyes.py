@@ -19,7 +19,7 @@ from nsad.log.eventlog import RESOURCE, Integers
 _SOLE_SHARE = 0.9  # a name that does this much of a step is a system, a role or a desk
 _MOST_SHARED, _MOST_SHARED_BY_HABIT = 0.06, 0.01  # of the cases with both steps
 _FAR_FROM_CHANCE = 3  # as a factor, and in standard deviations
-_NO_CHANCE = 0.0002
+_NO_CHANCE = 0.0005  # that two steps of a case fall to one person
 _MOST_STEPS = 300  # the commonest, which bounds the pairs
 # Where four eyes are the custom. Other steps need the counts alone to show it.
 _APPROVAL = re.compile("approv|authori[sz]|sign.?off|genehmig|freigabe|goedkeur|aprob", re.I)
@@ -108,9 +108,10 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     both, overlap, shared = ((each.T @ each).toarray() for each in (by_case, by_person, by_hands))
     chance = overlap / np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
     expected = chance * both
-    unlikely = np.abs(shared - expected) >= _FAR_FROM_CHANCE * np.sqrt(expected)
-    avoided = unlikely & (shared * _FAR_FROM_CHANCE < expected)
-    apart = unlikely & (shared >= _FAR_FROM_CHANCE * expected) | (chance <= _NO_CHANCE)
+    avoided = shared < np.minimum(
+        expected / _FAR_FROM_CHANCE, expected - _FAR_FROM_CHANCE * expected**0.5
+    )
+    apart = (shared >= _FAR_FROM_CHANCE * expected) | (chance <= _NO_CHANCE)
     approves = np.array([bool(_APPROVAL.search(name)) for name in names])
     ceiling = np.where(avoided | approves, _MOST_SHARED, _MOST_SHARED_BY_HABIT)
     kept = np.triu((both >= FEWEST_CASES) & (avoided | apart) & (shared <= ceiling * both), 1)

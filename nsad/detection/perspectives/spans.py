@@ -10,7 +10,15 @@ import pandas as pd
 
 from nsad.declare.conditions import SECONDS, WORKING, Duration, TimeLimit, activation, within
 from nsad.declare.rule import Rule
-from nsad.detection.perspectives.clock import DAY, HOUR, MINUTE, Moments, moments_of, time_off
+from nsad.detection.perspectives.clock import (
+    DAY,
+    HOUR,
+    MINUTE,
+    Moments,
+    moments_of,
+    time_off,
+    working_hours,
+)
 from nsad.detection.perspectives.steps import Steps, pairs_within
 from nsad.detection.perspectives.tails import FEWEST_CASES
 from nsad.log.eventlog import Floats, Integers, Mask
@@ -19,6 +27,7 @@ _NEARLY_ALWAYS = 0.95
 _FURTHEST_ANCHOR = 30  # in distinct steps
 _SAMPLED_CASES = 5_000  # enough to tell which steps come first
 _REPEATED = 1.5  # times in a case that has it
+_MOST_OUT_OF_HOURS = 0.5  # of the share that a step done round the clock would have
 _RARE_STEP = 0.02  # of the cases
 
 # Far apart, so that another month of the same process mostly gives the same limits.
@@ -85,11 +94,32 @@ class Waits:
         return self.closed.local - self.opened.local
 
 
+@dataclass(frozen=True)
+class Routine:
+    """What must be known of a process to time its steps."""
+
+    hours: list[bool]  # for each hour of the week, whether people work in it
+    office_steps: list[str]  # those that wait for these hours
+    common_steps: list[str]
+
+    @classmethod
+    def of(cls, steps: Steps) -> "Routine":
+        starts, least = moments_of(steps.log)[0], _RARE_STEP * len(steps.log)
+        hours, rows = (
+            working_hours(starts),
+            {name: steps.rows(name) for name in steps.log.activities},
+        )
+        at_work = np.array(hours)[starts.hour_of_week]
+        most_off = _MOST_OUT_OF_HOURS * (1 - np.mean(hours))
+        office = [name for name, own in rows.items() if 1 - at_work[own].mean() < most_off]
+        common = [name for name, own in rows.items() if steps.count_cases(own) >= least]
+        return cls(hours, office, common)
+
+
 @dataclass(frozen=True, eq=False)
 class Stopwatch:
     steps: Steps
-    hours: list[bool]  # the working hours of the week
-    common_steps: list[str]
+    routine: Routine
 
     def measure(self, span: Span) -> Waits:
         starts, ends = self._moments
@@ -103,10 +133,12 @@ class Stopwatch:
             opened, closed = ends[earlier], ends[later]
             begun = closed if starts is ends else starts[later]
         elapsed = np.maximum(begun.instants - opened.instants, 0)
-        off = time_off(begun, self.hours) - time_off(opened, self.hours)
+        working = elapsed
+        if span.second in self.routine.office_steps:
+            off = time_off(begun, self.routine.hours) - time_off(opened, self.routine.hours)
+            working = np.clip(elapsed - off, 0, elapsed)
         comparable = (later - earlier <= 1) | ~self._after_rare_step[later]
         grain = np.maximum(opened.grain, begun.grain)
-        working = np.clip(elapsed - off, 0, elapsed)
         return Waits(earlier, later, comparable, elapsed, working, grain, opened, closed)
 
     def _with_start(self, rows: Integers) -> Integers:
@@ -120,14 +152,9 @@ class Stopwatch:
     @cached_property
     def _after_rare_step(self) -> Mask:
         traces = self.steps.log.traces
-        rare = ~pd.Index(self.steps.log.activities).isin(self.common_steps)[traces.values]
+        rare = ~pd.Index(self.steps.log.activities).isin(self.routine.common_steps)[traces.values]
         before = np.cumsum(rare) - rare
         return np.asarray(before > before[traces.offsets[:-1]][traces.owners])
-
-
-def common_steps(steps: Steps) -> list[str]:
-    least = _RARE_STEP * len(steps.log)
-    return [name for name in steps.log.activities if steps.count_cases(steps.rows(name)) >= least]
 
 
 def repeated_steps(steps: Steps) -> set[str]:

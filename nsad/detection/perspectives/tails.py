@@ -15,6 +15,8 @@ from nsad.log.eventlog import Floats, Integers
 FEWEST_CASES = 50  # fewer say too little about a tail
 _SHOULDER = 0.25
 _DEPTHS = np.array([0.05, 0.01, 0.003])  # the shares of a step's values that may all be wrong
+_DOUBT = 3  # about the standard error of such an edge, in units of that of a mean
+_LEAST_SPREAD = 0.7
 _FEWEST_BEYOND = 4
 _WORTH_GOING_DEEPER = np.log(1.25)
 _RARE, _RAREST = 0.025, 0.001  # shares of cases: one to measure, and one to aim at
@@ -38,13 +40,15 @@ def fences_of(samples: Sequence[Sample], cases: Integers, least_factor: float) -
     if not samples:
         return []
     edges = np.array([_edges(sample.values) for sample in samples]).T
+    spreads = np.array([_spread(sample.values) for sample in samples])
     weights, options = [len(sample.values) for sample in samples], []
     for depth, each in enumerate(edges):
-        furthest = _furthest(samples, each, cases)
-        reach = max(_reach(furthest[np.isfinite(furthest)]), np.log(least_factor))
-        noisy = (furthest > reach).sum() > _MOST_EXTREME * len(cases) + _FEWEST_BEYOND
-        height = np.average(each, weights=weights) + reach + _WORTH_GOING_DEEPER * depth
-        options.append((noisy, height, (each + reach).tolist()))
+        reach = _reach(_furthest(samples, each, spreads, cases))
+        fences = each + np.maximum(reach * spreads, np.log(least_factor))
+        extreme = (_furthest(samples, fences, spreads, cases) > 0).sum()
+        noisy = extreme > _MOST_EXTREME * len(cases) + _FEWEST_BEYOND
+        height = np.average(fences, weights=weights) + _WORTH_GOING_DEEPER * depth
+        options.append((noisy, height, fences.tolist()))
     return list(min(options)[2])
 
 
@@ -55,19 +59,26 @@ def _edges(values: Floats) -> Floats:
     sigma = (found[0] - shoulder) / (ndtri(_SHOULDER) - ndtri(depths[0]))
     edges = found + sigma * np.maximum(ndtri(depths) - ndtri(_DEPTHS[1]), 0)
     edges[0] = edges[:2].min()
-    return np.asarray(edges)
+    return np.asarray(edges + _DOUBT * sigma / np.sqrt(len(values)))
 
 
-def _furthest(samples: Sequence[Sample], edges: Floats, cases: Integers) -> Floats:
+def _spread(values: Floats) -> float:
+    """Less for a tail that is seen to be short. One that begins in equal values shows nothing."""
+    middle, shoulder, top = np.quantile(values, [0.5, 1 - _SHOULDER, 1 - _DEPTHS[0]])
+    return float(np.clip(top - shoulder, _LEAST_SPREAD, 1)) if shoulder > middle else 1
+
+
+def _furthest(samples: Sequence[Sample], edges: Floats, spreads: Floats, cases: Integers) -> Floats:
     """For each of `cases`, how far beyond its edge any of its values lies."""
     furthest = np.full(max(cases.max(), *(each.owners.max() for each in samples)) + 1, -np.inf)
-    for sample, edge in zip(samples, edges, strict=True):
-        np.maximum.at(furthest, sample.owners, sample.values - edge)
+    for sample, edge, spread in zip(samples, edges, spreads, strict=True):
+        np.maximum.at(furthest, sample.owners, (sample.values - edge) / spread)
     return furthest[cases]
 
 
 def _reach(furthest: Floats) -> float:
     """How far the rarest cases get by nature, going by the less rare ones."""
+    furthest = furthest[np.isfinite(furthest)]
     if len(furthest) < FEWEST_CASES // 2:
         return 0
     share = min(max(_RARE, _FEWEST_BEYOND / len(furthest)), _DEPTHS[0])

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
-from nsad.detection.perspectives.clock import moments_of, working_hours
-from nsad.detection.perspectives.spans import Stopwatch, common_steps, repeated_steps, spans_of
+from nsad.detection.perspectives.clock import moments_of
+from nsad.detection.perspectives.spans import Routine, Stopwatch, repeated_steps, spans_of
 from nsad.detection.perspectives.steps import Steps, gravest
 from nsad.detection.perspectives.tails import FEWEST_CASES, fences_of
 from nsad.detection.perspectives.time_limits import AmountsSoFar, Scale, SpanLimit
@@ -23,16 +23,15 @@ _LONG_FACTOR, _SHORT_FACTOR = 3, 6  # short waits come by chance more easily
 
 @dataclass(frozen=True)
 class Time:
-    hours: list[bool]
-    common_steps: list[str]
+    routine: Routine
     limits: list[SpanLimit]  # those of one span together
 
     @classmethod
     def fit(cls, log: EventLog, amounts: Sequence[str]) -> Self:
         if TIMESTAMP not in log.events or not len(log):
-            return cls([], [], [])
+            return cls(Routine([], [], []), [])
         steps, ends, offsets = Steps(log), moments_of(log)[1], log.traces.offsets
-        watch = Stopwatch(steps, working_hours(ends), common_steps(steps))
+        watch = Stopwatch(steps, Routine.of(steps))
         known, repeated = _amounts_so_far(steps, amounts), repeated_steps(steps)
         lengths = ends.instants[offsets[1:] - 1] - ends.instants[offsets[:-1]]
         trifle = _TRIFLE * float(np.median(lengths))
@@ -57,13 +56,13 @@ class Time:
             ]
         order = {span: at for at, span in enumerate(judged)}
         limits.sort(key=lambda limit: order[limit.scale.span])
-        return cls(watch.hours, watch.common_steps, limits)
+        return cls(watch.routine, limits)
 
     def findings(self, log: EventLog, cuts: Cuts) -> pd.DataFrame:
         if TIMESTAMP not in log.events or not len(log):
             return findings_table()
         steps = Steps(log)
-        watch = Stopwatch(steps, self.hours, self.common_steps)
+        watch = Stopwatch(steps, self.routine)
         paces = (limit.scale.pace for limit in self.limits)
         known = _amounts_so_far(steps, sorted({pace.column for pace in paces if pace}))
         tables = []
@@ -80,7 +79,7 @@ class Time:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         limits = [SpanLimit.from_json(limit) for limit in saved["limits"]]
-        return cls(saved["hours"], saved["common_steps"], limits)
+        return cls(Routine(**saved["routine"]), limits)
 
 
 def _amounts_so_far(steps: Steps, columns: Sequence[str]) -> AmountsSoFar:

@@ -27,20 +27,20 @@ class Scale:
 
     span: Span
     long: bool = False
-    trifle: float = _INSTANT  # added to each, so that differences below it do not count
+    trifle: float = _INSTANT  # shorter times count as this long
     pace: Pace | None = None
 
     @classmethod
     def for_long(cls, span: Span, waits: Waits, amounts: AmountsSoFar, trifle: float) -> Self:
         trifle, kept = max(trifle, float(np.median(waits.grain))), waits.comparable
         before = {column: values[waits.earlier[kept]] for column, values in amounts.items()}
-        return cls(span, True, trifle, pace_of(np.log(waits.working[kept] + trifle), before))
+        return cls(span, True, trifle, pace_of(np.log(waits.working[kept].clip(trifle)), before))
 
     def values(self, waits: Waits, amounts: AmountsSoFar, doubt: Floats | float = 0) -> Floats:
         """Time off never counts against a case, nor do the seconds of `doubt`."""
         if not self.long:
-            return -np.log(waits.elapsed + doubt + self.trifle)
-        values = np.log(np.maximum(waits.working - doubt, 0) + self.trifle)
+            return -np.log(np.maximum(waits.elapsed + doubt, self.trifle))
+        values = np.log(np.maximum(waits.working - doubt, self.trifle))
         if self.pace:
             values -= self.pace.shift(amounts[self.pace.column][waits.earlier])
         return values
@@ -74,7 +74,7 @@ class SpanLimit:
     ) -> Self:
         extreme = scale.excess(waits, amounts, fence) > 0
         rounds = ROUND_TIMES[np.median(waits.grain) <= ROUND_TIMES]
-        seconds = np.exp(fence if scale.long else -fence) - scale.trifle
+        seconds = np.exp(fence if scale.long else -fence)
         limit = round_limit(rounds, seconds, waits.by_rule()[~extreme], scale.long)
         counted = (waits.later, waits.later[extreme], waits.later[scale.breaks(waits, limit)])
         usual = float(np.median(waits.elapsed))
