@@ -9,7 +9,7 @@ import pandas as pd
 
 from nsad.evaluation.anomalies import NOLLE_KINDS, Anomaly, Case, Source
 from nsad.evaluation.flows import Trace
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Traces
+from nsad.log.eventlog import ACTIVITY, CASE, OFFSET, RESOURCE, TIMESTAMP, EventLog, Floats, Traces
 
 NORMAL = "normal"
 RANDOM_ACTIVITIES = tuple(f"Random activity {number}" for number in range(1, 15))
@@ -19,6 +19,10 @@ DRAWS_PER_KIND = 30
 class LabelledLog(NamedTuple):
     log: EventLog
     labels: pd.DataFrame  # in log order: case, kind, positions (one-based, space-separated)
+
+
+def all_normal(log: EventLog) -> LabelledLog:
+    return LabelledLog(log, pd.DataFrame({CASE: log.case_ids, "kind": NORMAL, "positions": ""}))
 
 
 class Planted(NamedTuple):
@@ -58,7 +62,7 @@ class Injector:
                 self._planted[index] = planted
 
     def result(self) -> LabelledLog:
-        labels = pd.DataFrame({CASE: self._log.case_ids, "kind": NORMAL, "positions": ""})
+        labels = all_normal(self._log).labels
         labels.loc[list(self._planted), "kind"] = [each.kind for each in self._planted.values()]
         labels.loc[list(self._planted), "positions"] = [
             " ".join(str(position + 1) for position in each.positions)
@@ -109,7 +113,9 @@ def _replace_cases(log: EventLog, cases: Mapping[int, Case]) -> EventLog:
     rows.values[new_rows] = [event.row for event in new_events]
 
     events = log.events.iloc[rows.values].reset_index(drop=True)
-    events[CASE] = log.events[CASE].array[log.traces.offsets[:-1]].repeat(lengths)
+    origins = np.repeat(log.traces.offsets[:-1], lengths)
+    for name in _case_attributes(log):
+        events[name] = log.events[name].array[origins]
     names = [event.activity for event in new_events]
     activities = events[ACTIVITY].array.add_categories(sorted({*names} - {*log.activities}))
     activities[new_rows] = names
@@ -125,16 +131,29 @@ def _replace_cases(log: EventLog, cases: Mapping[int, Case]) -> EventLog:
     for attribute, changes in wrong.groupby("attribute"):
         events.loc[changes["row"], attribute] = changes["value"].tolist()
     if TIMESTAMP in events:
-        events.loc[new_rows, TIMESTAMP] = _spread_times(log, cases)
-    return EventLog(events, log.notes)
+        places = _spread(log, cases)
+        events.loc[new_rows, TIMESTAMP] = _times_at(log, places)
+        if OFFSET in events:
+            events.loc[new_rows, OFFSET] = log.events[OFFSET].array[places.astype(int)]
+    return log.with_events(events)
 
 
-def _spread_times(log: EventLog, cases: Mapping[int, Case]) -> pd.Series:
-    """Times over each case's own span, so that sorting by time keeps the planted order."""
+def _case_attributes(log: EventLog) -> list[str]:
+    """The columns that never change within a case, so that a borrowed event must take them on."""
+    first = log.traces.offsets[:-1][log.traces.owners]
+    columns = {name: log.events[name].array for name in log.attributes}
+    return [CASE, *(name for name, values in columns.items() if values.equals(values[first]))]
+
+
+def _spread(log: EventLog, cases: Mapping[int, Case]) -> Floats:
+    """Places over each case's own span, so that sorting by time keeps the planted order."""
     offsets = log.traces.offsets
-    places = np.concatenate(
+    return np.concatenate(
         [np.linspace(offsets[at], offsets[at + 1] - 1, len(case)) for at, case in cases.items()]
     )
+
+
+def _times_at(log: EventLog, places: Floats) -> pd.Series:
     times = log.events[TIMESTAMP].array
     before, after = times[np.floor(places).astype(int)], times[np.ceil(places).astype(int)]
     return before + ((after - before) * (places % 1)).floor("s")

@@ -1,8 +1,8 @@
-"""The three processes behind the sample logs."""
+"""The three processes behind the sample logs, and one with awkward times."""
 
 from nsad.declare.rule import Rule
 from nsad.evaluation.flows import any_order, choice, maybe, sequence
-from nsad.evaluation.simulation import Process, RarePath, Team
+from nsad.evaluation.simulation import Money, Process, RarePath, Share, Team
 
 
 def purchasing() -> Process:
@@ -50,7 +50,12 @@ def purchasing() -> Process:
         Team("Clerk", 4, {"Receive invoice": 25, "Match invoice": 6, "Receive credit note": 40}),
         Team("Accountant", 3, {"Pay invoice": 45, "Close order": 3}),
     )
-    return Process("PO", teams, ordinary, rare_paths)
+    shares = (
+        Share("invoiced", "Receive invoice", "amount", 0.7),
+        Share("paid", "Pay invoice", "invoiced", 0.9),
+    )
+    money = Money("amount", 4_000, 1, shares, above=("Refer to board", 50_000))
+    return Process("PO", teams, ordinary, rare_paths, money=money)
 
 
 def hospital() -> Process:
@@ -140,3 +145,23 @@ def paper_writing() -> Process:
         Team("Editor in chief", 1, {"Decide Appeal": 90}),
     )
     return Process("PAPER", teams, ordinary, rare_paths)
+
+
+def claims() -> Process:
+    """Heavy tails, assessments that take longer for large claims, and a weekly payment run."""
+    query = sequence("Request documents", "Receive documents")
+    checks = any_order("Check policy", sequence(maybe(0.3, query), "Assess damage"))
+    payment = sequence("Approve claim", "Pay claim")
+    flow = sequence(
+        "Register claim", checks, choice((85, payment), (15, "Reject claim")), "Close claim"
+    )
+    teams = (
+        Team("Agent", 15, {"Register claim": 1, "Request documents": 2, "Receive documents": 30}),
+        Team("Handler", 6, {"Check policy": 3, "Close claim": 2}),
+        Team("Assessor", 8, {"Assess damage": 10}),
+        Team("Team lead", 3, {"Approve claim": 5, "Reject claim": 5}),
+        Team("Payment run", 1, {"Pay claim": 1}),
+    )
+    shares = (Share("paid", "Pay claim", "claimed", 0.6),)
+    money = Money("claimed", 1_200, 1.2, shares, slows={"Assess damage": 0.7})
+    return Process("CLAIM", teams, flow, money=money, spread=0.9, weekly=("Pay claim",))
