@@ -6,8 +6,10 @@ from nsad.ui.review.downloads import downloads
 from nsad.ui.review.state import TAB, open_review
 from nsad.ui.review.verdict_form import Review
 from nsad.ui.shared import steps
+from nsad.ui.shared.naming import names_choice
 from nsad.ui.shared.readiness import require_outcome, require_run
 from nsad.ui.shared.shell import page
+from nsad.workspace.naming import names_of
 
 with page(steps.REVIEW) as visit:
     project = visit.require_project()
@@ -16,6 +18,8 @@ with page(steps.REVIEW) as visit:
     entry, state = open_review(project)
     outcome = require_outcome(project, run, entry)
     verdicts = project.verdicts.in_force(outcome.log)
+    names_choice(project)
+    names = names_of(project)
 
     cases, by_cause, export = st.tabs(["Cases", "By cause", "Download"], key=TAB, on_change="rerun")
     if cases.open:
@@ -25,14 +29,14 @@ with page(steps.REVIEW) as visit:
             left, right = st.columns([3, 7], gap="medium")
             with left:
                 case_queue.heading(review)
-                case_queue.rows(state, outcome, queue, verdicts)
+                case_queue.rows(state, outcome, queue, verdicts, names)
             if state.case is not None:
                 with right, st.container(key="case"):
                     case_view(review, state.case)
-                    case_events(outcome, state.case, run.recipe.settings.attributes)
+                    case_events(outcome, state.case, run.recipe.settings.attributes, names)
     if by_cause.open:
         with by_cause:
-            case_queue.causes(state, outcome, verdicts)
+            case_queue.causes(state, outcome, verdicts, names)
     if export.open:
         with export:
             downloads(project, run, outcome)

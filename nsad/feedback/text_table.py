@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from nsad.errors import NsadError
-from nsad.log.read.options import quoted
+from nsad.log.read.options import ReadOptions, quoted
 from nsad.log.read.raw_table import as_categories
 from nsad.log.read.reader import read_table
 from nsad.log.read.source import Source, name_of
@@ -14,6 +14,9 @@ from nsad.log.read.source import Source, name_of
 def read_text_table(source: Source | pd.DataFrame, needed: Sequence[str]) -> pd.DataFrame:
     """Every cell as text, blanks too, under lower-case titles. The index is the row's number."""
     table = read_table(source)
+    if len(needed) == 1 and needed[0] not in table.frame.columns.str.lower():
+        # A spreadsheet that separates by semicolons saves a lone column with its commas bare.
+        table = read_table(source, ReadOptions(separator=";"))
     frame = table.frame.rename(columns=str.lower)
     name = "The table" if isinstance(source, pd.DataFrame) else f"'{name_of(source)}'"
     if missing := [title for title in needed if title not in frame]:

@@ -212,3 +212,14 @@ def test_a_comment_outlasts_a_reload_but_not_an_undo_or_its_group(analyst):
     expect(box).to_have_value("One batch")
     user.click("Judge all")
     expect(user.page.get_by_role("textbox", name="Comment for all")).to_have_value("")
+
+
+def test_readable_names_are_shown_beside_codes_once_chosen(user):
+    names = {"A_1": "open the file", "A_2": "check it", "A_3": "close the file"}
+    events = pd.DataFrame([(n, *step) for n in range(60) for step in names.items()])
+    events.columns = ["case", "activity", "task"]
+    user.load_file("codes.csv", events.drop(index=1).to_csv(index=False).encode())
+    user.wait_for_results()
+    user.go("Review")
+    user.choose("Name the steps by", "task")
+    expect(user.open_case("1")).to_contain_text("check it (A_2)")

@@ -68,3 +68,10 @@ def test_an_end_date_is_read_as_spreadsheets_write_it(until):
 def test_an_unclear_table_is_refused_with_its_fault(text, message):
     with pytest.raises(NsadError, match=message):
         read(text + "\n")
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("causes", [["Init[A]"], ["Response[A, B]", "Init[A]", "Response[B, C]"]])
+def test_a_lone_column_of_causes_may_hold_commas(causes, quote):
+    register = read("cause\r\n" + "".join(f"{quote}{cause}{quote}\r\n" for cause in causes))
+    assert [allowance.cause for allowance in register.allowances] == causes

@@ -9,18 +9,20 @@ from nsad.detection.comparison import compare_with_normal
 from nsad.report.lineup import Row, line_up
 from nsad.ui.review.event_rows import event_table, event_values
 from nsad.ui.shared import text
+from nsad.workspace.naming import Names
 from nsad.workspace.outcome import Outcome
 
 _NOTES = {"extra": "extra", "missing": "missing", "moved": "out of order", "due": "belongs here"}
 
 
-def alignment(outcome: Outcome, case: int, attributes: Sequence[str]) -> None:
+def alignment(outcome: Outcome, case: int, attributes: Sequence[str], names: Names) -> None:
     finding = outcome.findings.cases.iloc[case]
     rows = line_up(
         compare_with_normal(outcome.log, outcome.findings, case),
         finding["kind"],
         finding["position"] if finding["flagged"] else None,
     )
+    rows = [row._replace(activity=names.of(row.activity)) for row in rows]
     focus = next((at for at, row in enumerate(rows) if row.blamed), 0)
     text.show(text.path([_chip(row) for row in rows], focus))
     _event_table(outcome, case, rows, attributes)

@@ -16,6 +16,7 @@ from nsad.ui.review.verdict_form import Review, group_verdict, undo_button, verd
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import bound
 from nsad.ui.shared.paging import page_count, paged
+from nsad.workspace.naming import Names
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.verdicts import NO_VERDICT, LogVerdicts
 
@@ -67,7 +68,9 @@ def heading(review: Review) -> None:
         undo_button(review)
 
 
-def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVerdicts) -> None:
+def rows(
+    state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVerdicts, names: Names
+) -> None:
     if not len(queue):
         why = "No case passes these filters" if outcome.flagged.any() else "No case is flagged"
         text.notice(f"{why}. Under Show, “All cases” has the others.")
@@ -80,21 +83,25 @@ def rows(state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVer
             reason = row["reason"] if row["flagged"] else f"Not flagged. {row['reason']}"
             style = "nsad-open" if case == state.case else ""
             name = Markup('<b class="{}">{}</b> ').format(style, row["case"])
-            content = name + verdict_badge(verdicts.of(case)) + text.line(reason, "quiet")
+            content = (
+                name + verdict_badge(verdicts.of(case)) + text.line(names.rewrite(reason), "quiet")
+            )
             _clickable_row(str(slot), content, partial(state.open, case))
     if pages > 1:
         turn = partial(setattr, state, "page")
         st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
 
 
-def causes(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> None:
+def causes(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts, names: Names) -> None:
     counts = count_causes(outcome.findings).head(_MOST_CAUSES)
     st.caption("Flags that have the same cause. Open a group to judge its cases together.")
     with paged(list(counts.items()), "causes-page") as page, st.container(gap=None):
         for slot, (cause, number) in enumerate(page):
             left = (verdicts.waiting & outcome.caused_by(cause)).sum()
             standing = text.badge(f"{left:,} to judge") if left else text.badge("✓ Judged", "good")
-            content = Markup("<b>{}:</b> {} {}").format(text.count(number), cause, standing)
+            content = Markup("<b>{}:</b> {} {}").format(
+                text.count(number), names.rewrite(cause), standing
+            )
             _clickable_row(f"cause-{slot}", content, partial(state.open_cause, cause))
 
 

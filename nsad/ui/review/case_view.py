@@ -15,6 +15,7 @@ from nsad.ui.rules.rule_card import Rulebook, rule_row, wording
 from nsad.ui.shared import text
 from nsad.ui.shared.case_list import flag_badge
 from nsad.workspace.caching import per_project
+from nsad.workspace.naming import Names, names_of
 from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
@@ -30,26 +31,27 @@ def case_view(review: Review, case: int) -> None:
         text.badge(f"Error {error}, threshold {threshold}"),
         text.badge(f"Cut by the export: {row['cut']}", "info") if row["cut"] else "",
         verdict_badge(verdict),
-        text.line(row["reason"] if row["flagged"] else "", "strong"),
+        text.line(names_of(project).rewrite(row["reason"]) if row["flagged"] else "", "strong"),
     )
     verdict_form(review, case)
     if verdict and verdict.judgement == LEGITIMATE:
         _suggestion(project, _suggested_rule(outcome.entry, case))
 
 
-def case_events(outcome: Outcome, case: int, columns: Sequence[str]) -> None:
+def case_events(outcome: Outcome, case: int, columns: Sequence[str], names: Names) -> None:
     """`columns` are shown beside each event's time and resource."""
     if TIMESTAMP not in outcome.log.events:
-        alignment(outcome, case, columns)
+        alignment(outcome, case, columns, names)
         return
     steps, times = st.tabs(["Steps", "Time line"], key="case-tab", on_change="rerun")
     if steps.open:
         with steps:
-            alignment(outcome, case, columns)
+            alignment(outcome, case, columns, names)
     if times.open:
         row = outcome.findings.cases.iloc[case]
         with times:
-            time_line(outcome.log, case, [row["position"]] if row["flagged"] else [], columns)
+            marked = [row["position"]] if row["flagged"] else []
+            time_line(outcome.log, case, marked, columns, names.of)
 
 
 @per_project(64)

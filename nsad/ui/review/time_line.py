@@ -1,17 +1,16 @@
 """A case's events on a time line, with the waits between them and the values involved."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
+from nsad.detection.perspectives.clock import duration
 from nsad.log.eventlog import TIMESTAMP, EventLog, Floats
 from nsad.ui.review.event_rows import event_table, event_values
 from nsad.ui.shared import text
-
-_UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
 class Spans(NamedTuple):
@@ -27,7 +26,7 @@ def time_line(
     case: int,
     marked: Collection[int] = (),
     columns: Sequence[str] = (),
-    names: Mapping[str, str] | None = None,
+    name_of: Callable[[str], str] = str,
 ) -> None:
     """`marked` are positions from one. `columns` are shown beside time and resource."""
     spans = spans_of(log, case)
@@ -38,7 +37,7 @@ def time_line(
     waits, whole = spans.start - spans.ready, spans.end.max()
 
     def cells(at: int) -> list[object]:
-        name, flagged = (names or {}).get(steps[at], steps[at]), at + 1 in marked
+        name, flagged = name_of(steps[at]), at + 1 in marked
         step = Markup('<span class="deviation">⚑ {}</span>').format(name) if flagged else name
         track = _track(*(100 * span[at] / (whole or 1) for span in spans))
         wait = text.unbroken(duration(waits[at])) if waits[at] else ""
@@ -60,12 +59,6 @@ def spans_of(log: EventLog, case: int) -> Spans | None:
     starts = ends if log.start_times is None else log.start_times.iloc[events].fillna(ends)
     start, end = ((times - starts.min()).dt.total_seconds().to_numpy() for times in (starts, ends))
     return Spans(np.minimum(np.append(start[0], end[:-1]), start), start, end)
-
-
-def duration(seconds: float) -> str:
-    """In the largest unit of which there are two."""
-    unit = next((unit for unit, size in _UNITS.items() if seconds >= 2 * size), "second")
-    return text.count(round(seconds / _UNITS[unit]), unit)
 
 
 def _track(ready: float, start: float, end: float) -> Markup:
