@@ -5,12 +5,24 @@ from typing import TYPE_CHECKING, Any
 from nsad.errors import NsadError
 
 if TYPE_CHECKING:
-    from nsad.api import check, detect, load_model, mine, read_log, save_model, score, train, why
+    from nsad.api import (
+        check,
+        detect,
+        findings,
+        load_model,
+        mine,
+        read_log,
+        save_model,
+        score,
+        train,
+        why,
+    )
 
 __all__ = [
     "NsadError",
     "check",
     "detect",
+    "findings",
     "load_model",
     "mine",
     "read_log",

@@ -1,31 +1,31 @@
 """The Python interface. Wherever a log is taken, a path or a data frame will do."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
 from nsad.declare import checking
-from nsad.declare.decl import parse_rule, read_decl
 from nsad.declare.mining import rule_table
-from nsad.declare.rule import Rule
 from nsad.declare.validation import validate
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
+from nsad.feedback.arguments import Allowed, Rules, Verdicts, as_register, as_rules, as_verdicts
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog
 from nsad.log.read import reader
 from nsad.log.read.options import GUESS, ReadOptions
 from nsad.log.write.writer import write_bytes
 from nsad.progress import OnProgress, ignore_progress
-from nsad.report.tables import cases_table
+from nsad.report.tables import cases_table, findings_rows
 
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
+    from nsad.detection.result import Result
 
 Log: TypeAlias = EventLog | pd.DataFrame | Path | str
-Rules: TypeAlias = Iterable[Rule | str] | Path | str  # such as ["Init[A]"], or a .decl file
 
 
 def read_log(
@@ -50,7 +50,7 @@ def mine(
 
 def check(log: Log, rules: Rules) -> pd.DataFrame:
     """`case, rule, verdict` for every case and rule: fulfilled, violated, pending or vacuous."""
-    return checking.check(_as_log(log), _as_rules(rules)).to_frame()
+    return checking.check(_as_log(log), as_rules(rules)).to_frame()
 
 
 def why(log: Log, rules: Rules) -> pd.DataFrame:
@@ -58,38 +58,68 @@ def why(log: Log, rules: Rules) -> pd.DataFrame:
     from nsad.analysis import why
 
     log = _as_log(log)
-    return why.why(log, _as_rules(rules), export_cuts(log))
+    return why.why(log, as_rules(rules), export_cuts(log))
 
 
 def train(
     log: Log,
     rules: Rules = (),
     *,
+    allow: Allowed = (),
+    require: Rules = (),
+    verdicts: Verdicts | None = None,
     method: str = Settings.method,
     attributes: Iterable[str] = (),
     seed: int = Settings.seed,
     on_progress: OnProgress = ignore_progress,
 ) -> "Detector":
-    """Learns what is usual in the log, then that cases which fulfil `rules` are legitimate."""
+    """Learns what is usual in the log, then fine-tunes on the ticked `rules` and the `verdicts`.
+
+    The model keeps all the decisions.
+    """
     names = [attributes] if isinstance(attributes, str) else attributes
     settings = Settings(method=method, attributes=tuple(names), seed=seed)
-    log, rules = _as_log(log), _as_rules(rules)
-    validate(log, rules)  # now, and not only after the long pretraining
+    log, register = _as_log(log), as_register(rules, allow, require)
+    validate(log, register.required_rules)  # now, and not only after the long pretraining
+    judged = as_verdicts(verdicts, log)
     from nsad.detection.detector import Detector
 
     pretrained = Detector.pretrain(log, settings, on_progress=on_progress)
-    return pretrained.fine_tune(log, rules, on_progress=on_progress)
+    if register.ticks or judged:
+        return pretrained.fine_tune(log, register, judged, on_progress=on_progress)
+    return replace(pretrained, register=register)
 
 
-def score(log: Log, model: "Detector") -> pd.DataFrame:
-    """`case, score, flagged, kind, position, reason` for every case, without training."""
-    return cases_table(model.score(_as_log(log)))
+def score(log: Log, model: "Detector", **decisions: Any) -> pd.DataFrame:
+    """`case, score, flagged, kind, position, reason` for every case, without training.
+
+    It takes `allow`, `require` and `verdicts`, in addition to the model's own decisions.
+    """
+    return cases_table(result_of(log, model, **decisions))
+
+
+def findings(log: Log, model: "Detector", **decisions: Any) -> pd.DataFrame:
+    """`case, cause, kind, position, reason` for every open finding, with the options of `score`."""
+    return findings_rows(result_of(log, model, **decisions))
 
 
 def detect(log: Log, rules: Rules = (), **options: Any) -> pd.DataFrame:
     """`train` on the log, with its options, then `score` the same log."""
     log = _as_log(log)
-    return score(log, train(log, rules, **options))
+    return score(log, train(log, rules, **options), verdicts=options.get("verdicts"))
+
+
+def result_of(
+    log: Log,
+    model: "Detector",
+    *,
+    allow: Allowed = (),
+    require: Rules = (),
+    verdicts: Verdicts | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> "Result":
+    log, register = _as_log(log, model.reading), as_register((), allow, require)
+    return model.score(log, register, as_verdicts(verdicts, log), on_progress=on_progress)
 
 
 def save_model(model: "Detector", path: Path | str) -> None:
@@ -108,11 +138,5 @@ def load_model(path: Path | str) -> "Detector":
     return restore_model(data)
 
 
-def _as_log(log: Log) -> EventLog:
-    return log if isinstance(log, EventLog) else reader.read_log(log)
-
-
-def _as_rules(rules: Rules) -> list[Rule]:
-    if isinstance(rules, Path | str):
-        return read_decl(rules)
-    return [rule if isinstance(rule, Rule) else parse_rule(rule) for rule in rules]
+def _as_log(log: Log, like: ReadOptions = GUESS) -> EventLog:
+    return log if isinstance(log, EventLog) else reader.read_log(log, like=like)

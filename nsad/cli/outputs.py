@@ -13,8 +13,8 @@ from nsad.log.write import writer
 from nsad.report.tables import cases_table, log_with_flags
 
 if TYPE_CHECKING:
-    from nsad.detection.assessment import Assessment
     from nsad.detection.detector import Detector
+    from nsad.detection.result import Result
 
 TABLES = (*writer.TABLE_SUFFIXES, ".csv.gz")
 XES = (".xes", ".xes.gz")
@@ -46,13 +46,13 @@ def write_rules(mined: pd.DataFrame, path: Path) -> None:
 
 
 def write_findings(
-    title: str, log: EventLog, findings: "Assessment", model: "Detector", path: Path
+    title: str, log: EventLog, findings: "Result", model: "Detector", path: Path
 ) -> None:
     if _ends(path, ".html"):
         from nsad.feedback.records import Approval
         from nsad.report.html import html_report
 
-        approvals = [Approval(rule) for rule in model.rules]
+        approvals = [Approval(tick.rule) for tick in findings.register.ticks]
         report = html_report(
             title, log, findings, model.settings, approvals, satisfiability=model.satisfiability
         )

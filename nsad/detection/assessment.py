@@ -1,41 +1,44 @@
-"""A detector's view of one log."""
+"""A detector's view of one log, before any decision is applied."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
-from nsad.log.eventlog import Floats
-
-STILL_RUNNING, ALREADY_BEGUN = "still running", "already begun"
-_CUT_REASONS = {
-    STILL_RUNNING: "Probably still running when the log was exported.",
-    ALREADY_BEGUN: "Probably already begun when the export starts.",
-}
+from nsad.detection.explanation import Explainer
+from nsad.detection.findings import join_findings
+from nsad.feedback.lessons import Lessons
+from nsad.log.eventlog import EventLog, Floats, Integers, Traces
+from nsad.log.window import Cuts
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    # Each case in log order, explained as if it were flagged, so that the threshold can move:
-    # case, score, kind, position, reason, cause, cut, `certain` (flagged at any threshold) and
-    # `nearest` (its index in `normal_traces`).
-    assessments: pd.DataFrame
-    event_errors: Floats  # for each row of the log's events
-    normal_traces: list[list[str]]
-    threshold: float
+    scores: Floats  # by case, from the pretrained network
+    errors: Traces  # a row for each event and one for the case's end; the flow, then each attribute
+    cuts: Cuts
+    end: pd.Timestamp | None  # of the export
+    threshold: float  # the model's own
+    explainer: Explainer
+    normal_traces: list[list[str]]  # commonest first
+    findings: pd.DataFrame  # at that threshold. One counts while its weight is above the threshold.
+    # What fine-tuning adds: its lessons, the verdicts on this log that it took in (by case index),
+    # and the scores of the cases that it rescored (NaN for the others).
+    lessons: Lessons = Lessons()
+    verdicts: Mapping[int, str] = field(default_factory=dict)
+    tuned_scores: Floats | None = None
+    excused: tuple[str, ...] = ()  # ticks that a model of format 1 has worked into the errors
 
-    @cached_property
-    def cases(self) -> pd.DataFrame:
-        """`case, score, flagged, kind, position, reason, cause, cut`, in log order."""
-        cases = self.assessments.drop(columns=["certain", "nearest"])
-        flagged = self.assessments["certain"] | (cases["score"] > self.threshold)
-        cases.insert(2, "flagged", flagged)
-        cases["position"] = cases["position"].astype("Int32").where(flagged)
-        for column in ("kind", "reason", "cause"):
-            cases[column] = cases[column].astype(str).where(flagged, "")
-        for cut, reason in _CUT_REASONS.items():
-            cases.loc[~flagged & (cases["cut"] == cut), "reason"] = reason
-        return cases
+    def findings_at(self, log: EventLog, threshold: float) -> pd.DataFrame:
+        """Cases are explained only once they are flagged, so a lower threshold takes work."""
+        further = np.flatnonzero((self.scores > threshold) & (self.scores <= self.threshold))
+        findings = join_findings([self.findings, self.explain(log, further)])
+        return findings[findings["weight"] > threshold].drop_duplicates(["index", "cause"])
 
-    def at_threshold(self, threshold: float) -> "Assessment":
-        return replace(self, threshold=threshold)
+    def explain(self, log: EventLog, cases: Integers) -> pd.DataFrame:
+        """A case's gravest finding weighs as much as the whole case."""
+        found = self.explainer.findings(log, self.cuts, self.errors, self.threshold, cases)
+        scores = self.scores[found["index"]]
+        gravest = ~found["index"].duplicated()
+        return found.assign(weight=np.where(gravest, scores, np.minimum(found["weight"], scores)))

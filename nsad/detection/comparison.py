@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
-from nsad.detection.assessment import Assessment
+from nsad.detection.result import Result
 from nsad.log.eventlog import EventLog
 
 
@@ -15,9 +15,10 @@ class Step:
     position: int | None  # of the observed event, from one
 
 
-def compare_with_normal(log: EventLog, findings: Assessment, case_index: int) -> list[Step]:
-    trace = log.trace(case_index)
-    normal = findings.normal_traces[findings.assessments["nearest"].iloc[case_index]]
+def compare_with_normal(log: EventLog, result: Result, case: int) -> list[Step]:
+    """Of equally near ones, the commonest is taken."""
+    trace, normal_traces = log.trace(case), result.assessment.normal_traces
+    normal = min(normal_traces, key=lambda other: Indel.distance(trace, other))
     steps = []
     for tag, start, end, normal_start, normal_end in Indel.opcodes(trace, normal).as_list():
         if tag == "insert":

@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from nsad.declare.decl import parse_rule
+from nsad.declare.rule import Rule
+from nsad.errors import NsadError
+
 MISSING, UNEXPECTED, REPEATED, ORDER = "missing", "unexpected", "repeated", "order"
 ATTRIBUTE, PEOPLE, TIME, AMOUNT, RULE = "attribute", "people", "time", "amount", "rule"
 
@@ -27,3 +31,18 @@ def findings_table(**columns: ArrayLike) -> pd.DataFrame:
 
 def join_findings(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([findings_table(), *tables], ignore_index=True)
+
+
+def evidence(cases: int, among: int, step: str = "") -> str:
+    """How many of the learnt cases, or of those with this step, do the same."""
+    noun = "learnt case" if among == 1 else "learnt cases"
+    scope = f" with '{step}'" if step else ""
+    return f"That happens in {f'{cases:,}' if cases else 'none'} of {among:,} {noun}{scope}."
+
+
+def rule_in(cause: str) -> Rule | None:
+    """None for a cause that is a key."""
+    try:
+        return parse_rule(cause)
+    except NsadError:
+        return None

@@ -1,12 +1,10 @@
-"""What training leaves behind: a pretrained model, and what fine-tuning adds to it."""
+"""What training leaves behind: the pretrained model."""
 
 import pkgutil
 from dataclasses import dataclass
 
 import numpy as np
 
-from nsad.declare.rule import Rule
-from nsad.detection.excuses import Excuse
 from nsad.detection.settings import AUTOENCODERS
 from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog, Floats, Traces
@@ -38,16 +36,6 @@ class Model:
             new_staff = (cases.values >= self.vocabulary.sizes)[:, 1:]
             errors[:, 1:][new_staff] = 0
         return Traces(errors, cases.offsets)
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    rules: tuple[Rule, ...]
-    autoencoder: Autoencoder
-    threshold: float
-    excuses: tuple[Excuse, ...]  # one for each rule, if the autoencoder is selective
-    approved_traces: list[list[str]]
-    satisfiability: dict[str, float]  # by rule
 
 
 def new_autoencoder(method: str, vocabulary: Vocabulary, longest: int) -> Autoencoder:

@@ -1,77 +1,89 @@
-"""Teaching a copy of the pretrained model the ticked rules."""
+"""Fine-tuning: a copy of the network learns the decisions, and verdicts become lessons."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import torch
 
 from nsad.declare.checking import check
-from nsad.declare.rule import Rule
-from nsad.detection.excuses import Excuse, find_excuse
-from nsad.detection.model import Model, Tuning, measure
-from nsad.detection.pretraining import commonest_traces, training_sample
-from nsad.detection.settings import LossWeights
-from nsad.detection.thresholds import default_threshold
-from nsad.log.boundaries import export_cuts
-from nsad.log.eventlog import EventLog, Mask, Traces
-from nsad.neural.batching import subsample
-from nsad.neural.encoding import event_rows
+from nsad.declare.values import Values
+from nsad.detection.model import Model
+from nsad.detection.result import OPEN, Result
+from nsad.detection.settings import LossWeights, Settings
+from nsad.feedback.lessons import Lessons
+from nsad.log.eventlog import Integers, Mask, Traces
+from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.batching import batches_of
+from nsad.neural.fault_axioms import teaching_plan
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
+from nsad.neural.logic import condition_masks
 from nsad.neural.training import train
-from nsad.progress import OnProgress, ignore_progress
+from nsad.progress import OnProgress
 
-MOST_CASES_PER_RULE, MOST_CASES_MEASURED = 2000, 200
+MOST_CASES_REPLAYED, MOST_CASES_MEASURED = 5000, 100
+ROWS_TAUGHT = 1500  # of decided cases, and as many of ordinary ones
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    autoencoder: Autoencoder
+    lessons: Lessons
+    satisfiability: Mapping[str, float]  # by rule
 
 
 def fine_tune(
     model: Model,
-    log: EventLog,
-    rules: Sequence[Rule],
+    settings: Settings,
+    result: Result,
     weights: LossWeights,
-    rng: np.random.Generator,
     on_progress: OnProgress,
 ) -> Tuning:
-    vocabulary, cuts, verdicts = model.vocabulary, export_cuts(log), check(log, rules)
-    cases = vocabulary.encode(log, cuts)
-    excuses: Sequence[Excuse] = ()
-    positives, ordinary = verdicts.covered, np.ones(len(log), bool)
-    if model.autoencoder.selective:
-        excuses, positives, ordinary = _select(model, log, cases, verdicts.covered)
-
-    few = partial(subsample, cases, most=MOST_CASES_PER_RULE, rng=rng)
-    axioms = [
-        Axiom(rule, [*map(vocabulary.activity_code, rule.activities)], few(plus), few(minus))
-        for rule, plus, minus in zip(rules, positives, verdicts.violated, strict=True)
-    ]
-    chosen = training_sample(log, vocabulary, rng)
-    replayed = cases.take(chosen[ordinary[chosen]] if ordinary[chosen].any() else chosen)
+    """`result` says which findings are closed, and by which decisions and lessons."""
+    log, rng = result.log, np.random.default_rng(settings.seed)
+    cases = model.vocabulary.encode(log, result.assessment.cuts)
+    known = set(model.vocabulary.activities)
+    rules = sorted(rule for rule in result.register.required_rules if known >= {*rule.activities})
+    axioms, values = [], Values(log, result.assessment.end)
+    for rule in rules:
+        conformance = check(log, [rule], result.assessment.end)
+        codes = [*map(model.vocabulary.activity_code, rule.activities)]
+        sides = conformance.covered[0] & ~result.flagged, conformance.violated[0]
+        kept, broken = map(np.flatnonzero, sides)
+        masks = partial(condition_masks, values, rule)
+        axioms.append(Axiom(rule, codes, cases, kept, broken, masks))
+    ordinary = np.flatnonzero(result.flagged if result.flagged.all() else ~result.flagged)
+    replayed = cases.take(rng.permutation(ordinary)[:MOST_CASES_REPLAYED])
     knowledge = Knowledge(axioms, replayed, weights.reconstruction, weights.satisfiability)
-    tuned = copy.deepcopy(model.autoencoder)
-    train(tuned, tuned.fine_tuning(knowledge, rng), "Fine-tuning", on_progress)
 
+    tuned = copy.deepcopy(model.autoencoder)
+    if settings.method == "paper":
+        plan = tuned.fine_tuning(knowledge, rng)
+    else:
+        decided = result.cases_of(result.findings[result.findings["closed_by"] != OPEN])
+        taught = np.concatenate([_some(result, group, rng) for group in (decided, ~decided)])
+        allowed = _allowed_rows(result, decided, cases)[cases.events_of(taught)]
+        plan = teaching_plan(tuned, knowledge, cases.take(taught), allowed, model.threshold, rng)
+    train(tuned, plan, "Fine-tuning", on_progress)
     with torch.no_grad():
         levels = satisfiability(axioms, tuned.reconstruct, rng, MOST_CASES_MEASURED)
-    return Tuning(
-        tuple(rules),
-        tuned,
-        model.threshold if tuned.selective else default_threshold(tuned.scores(replayed)),
-        tuple(excuses),
-        commonest_traces(log, np.flatnonzero(positives.any(0) & cuts.whole)),
-        {name: level.item() for name, level in levels.items()},
-    )
+    reached = {name: level.item() for name, level in levels.items()}
+    return Tuning(tuned, result.assessment.lessons, reached)
 
 
-def _select(
-    model: Model, log: EventLog, cases: Traces, covered: Mask
-) -> tuple[Sequence[Excuse], Mask, Mask]:
-    """Each rule's excuse, its cases that are fit to learn from, and the cases of ordinary flow."""
-    vocabulary, errors = model.vocabulary, measure(model.autoencoder, cases, ignore_progress)
-    ordinary = model.autoencoder.pool(errors[:, :1], cases.offsets) <= model.threshold
-    value_errors = dict(zip(vocabulary.attributes, errors[event_rows(cases), 1:].T, strict=True))
-    known = np.logical_and.reduceat(cases.values[:, 0] < vocabulary.sizes[0], cases.offsets[:-1])
-    distinct = {mask.tobytes(): mask & known for mask in covered}  # many rules cover the same cases
-    found = {key: find_excuse(log, mask, ~ordinary, value_errors) for key, mask in distinct.items()}
-    excuses, witnesses = zip(*(found[mask.tobytes()] for mask in covered), strict=True)
-    return excuses, np.array(witnesses), ordinary
+def _some(result: Result, among: Mask, rng: np.random.Generator) -> Integers:
+    """A batch of these cases, with one of each variant before a second of any."""
+    cases, traces = rng.permutation(np.flatnonzero(among)), result.log.traces
+    firsts = np.unique(traces.variants.of_case[cases], return_index=True)[1]
+    order = np.concatenate([cases[np.sort(firsts)], np.delete(cases, firsts)])
+    return batches_of(order, traces.lengths, ROWS_TAUGHT)[0]
+
+
+def _allowed_rows(result: Result, decided: Mask, cases: Traces) -> Mask:
+    """Those of the decided cases, but for the rows around their open findings."""
+    allowed, found = decided[cases.owners], result.open_findings
+    rows = cases.offsets[found["index"]] + found["position"].to_numpy()
+    allowed[np.concatenate([rows - 1, rows, rows + 1]).clip(max=len(allowed) - 1)] = False
+    return allowed

@@ -86,3 +86,8 @@ class Register:
 def subject_of(decision: Decision) -> str:
     """The cause or the rule that it is about."""
     return decision.cause if isinstance(decision, Allowance) else str(decision.rule)
+
+
+def label(decision: Decision) -> str:
+    """What tells it from every other decision in a register."""
+    return f"{KINDS[type(decision)]} {subject_of(decision)}"

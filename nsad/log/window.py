@@ -36,6 +36,9 @@ class Cuts:
     def whole(self) -> Mask:
         return ~(self.still_running | self.already_begun)
 
+    def take(self, cases: Integers) -> "Cuts":
+        return Cuts(self.still_running[cases], self.already_begun[cases])
+
 
 @dataclass(frozen=True, eq=False)
 class Window:

@@ -9,10 +9,10 @@ from ltn.fuzzy_ops import AggregPMeanError, SatAgg
 from torch import Tensor
 
 from nsad.declare.rule import Rule
-from nsad.log.eventlog import Traces
-from nsad.neural.batching import sample, subsample
+from nsad.log.eventlog import Integers, Traces
+from nsad.neural.batching import sample
 from nsad.neural.encoding import event_rows, join
-from nsad.neural.logic import NOT, truth
+from nsad.neural.logic import NOT, Masks, truth
 from nsad.neural.training import Loss
 
 FOR_ALL_CASES = AggregPMeanError(p=2)
@@ -27,8 +27,10 @@ Reconstruct = Callable[[Traces], Tensor]
 class Axiom:
     rule: Rule
     codes: list[int]  # of the rule's activities
-    positive: Traces  # t+
-    negative: Traces  # t-
+    cases: Traces  # the whole log
+    positive: Integers  # t+
+    negative: Integers  # t-
+    masks: Callable[[Integers], Masks | None] = lambda cases: None  # of the rule's conditions
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,25 @@ class Knowledge:
 
     def sample_positives(self, count: int, rng: np.random.Generator) -> Traces:
         """Cases from t+, with the same weight for each rule however few cases it has."""
-        groups = [axiom.positive for axiom in self.axioms if len(axiom.positive)]
-        groups = groups or [self.ordinary]
-        cases = join(*(sample(group, -(-count // len(groups)), rng) for group in groups))
-        return sample(cases, count, rng)
+        axioms = [axiom for axiom in self.axioms if len(axiom.positive)]
+        groups = [
+            one.cases.take(rng.choice(one.positive, -(-count // len(axioms)))) for one in axioms
+        ]
+        return sample(join(*groups) if groups else self.ordinary, count, rng)
 
-    def loss(self, error: Tensor, reconstruct: Reconstruct, rng: np.random.Generator) -> Loss:
-        """λ_rec · L_rec + λ_sat · (1 − SatAgg), over a few axioms at a time."""
+    def loss(
+        self,
+        error: Tensor,
+        reconstruct: Reconstruct,
+        rng: np.random.Generator,
+        further: Sequence[Tensor] = (),
+    ) -> Loss:
+        """λ_rec · L_rec + λ_sat · (1 − SatAgg), over a few rules and the `further` axioms."""
         chosen = rng.permutation(len(self.axioms))[:AXIOMS_PER_STEP]
         levels = satisfiability([self.axioms[index] for index in chosen], reconstruct, rng)
         value = self.reconstruction_weight * error
-        if levels:
-            value = value + self.satisfiability_weight * (1 - SatAgg()(*levels.values()))
+        if truths := [*levels.values(), *further]:
+            value = value + self.satisfiability_weight * (1 - SatAgg()(*truths))
         return Loss(value, {name: level.item() for name, level in levels.items()})
 
 
@@ -65,11 +74,11 @@ def satisfiability(
     levels = {}
     for axiom in axioms:
         sides = [
-            subsample(side, side.lengths <= LONGEST_GROUNDED, most_cases, rng)
+            rng.permutation(side[axiom.cases.lengths[side] <= LONGEST_GROUNDED])[:most_cases]
             for side in (axiom.positive, axiom.negative)
         ]
-        if cases := join(*sides):
-            truths = _truths(axiom, cases, reconstruct(cases))
+        if len(chosen := np.concatenate(sides)):
+            truths = _truths(axiom, chosen, reconstruct)
             positive, negative = truths.split([len(side) for side in sides])
             formulas = [
                 FOR_ALL_CASES(side, dim=0) for side in (positive, NOT(negative)) if len(side)
@@ -78,10 +87,11 @@ def satisfiability(
     return levels
 
 
-def _truths(axiom: Axiom, cases: Traces, probabilities: Tensor) -> Tensor:
-    lengths = cases.lengths - 2
+def _truths(axiom: Axiom, chosen: Integers, reconstruct: Reconstruct) -> Tensor:
+    cases = axiom.cases.take(chosen)
+    lengths, probabilities = cases.lengths - 2, reconstruct(cases)
     is_event = torch.from_numpy(event_rows(cases))
     predicates = probabilities[:, [axiom.codes[0], axiom.codes[-1]]][is_event]
     by_case = list(predicates.split(lengths.tolist()))
     a, b = torch.nn.utils.rnn.pad_sequence(by_case, batch_first=True).unbind(2)
-    return truth(axiom.rule, a, b, torch.from_numpy(lengths))
+    return truth(axiom.rule, a, b, torch.from_numpy(lengths), axiom.masks(chosen))

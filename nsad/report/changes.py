@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
-from nsad.detection.assessment import Assessment
+from nsad.detection.result import Result
 from nsad.log.eventlog import CASE, EventLog, Mask
 
 
@@ -20,13 +20,13 @@ class FlagChanges(NamedTuple):
     newly_flagged: Mask
 
 
-def flag_changes(before: Assessment, after: Assessment) -> FlagChanges:
+def flag_changes(before: Result, after: Result) -> FlagChanges:
     was, now = _flags(before), _flags(after)
     return FlagChanges(was & ~now, now & ~was)
 
 
 def changes_per_rule(
-    log: EventLog, rules: Sequence[Rule], before: Assessment, after: Assessment
+    log: EventLog, rules: Sequence[Rule], before: Result, after: Result
 ) -> pd.DataFrame:
     """For each rule, what became of the cases that it covers and of those that violate it."""
     verdicts = check(log, rules)
@@ -43,7 +43,7 @@ def changes_per_rule(
     return pd.DataFrame(names | {name: marks.sum(axis=1) for name, marks in cases.items()})
 
 
-def follow_up_cases(earlier: Assessment, later: Assessment) -> pd.DataFrame:
+def follow_up_cases(earlier: Result, later: Result) -> pd.DataFrame:
     """`case, status, reason` for the later log's cases that either log flags.
 
     A case that the later log no longer holds is left out: nothing shows that it was mended.
@@ -57,7 +57,7 @@ def follow_up_cases(earlier: Assessment, later: Assessment) -> pd.DataFrame:
     return both.loc[was | now, [CASE, "status", "reason"]]
 
 
-def follow_up_causes(earlier: Assessment, later: Assessment) -> pd.DataFrame:
+def follow_up_causes(earlier: Result, later: Result) -> pd.DataFrame:
     """`cause, status, earlier, later`: the flags per cause, which compares logs of other cases."""
     counts = pd.DataFrame({"earlier": count_causes(earlier), "later": count_causes(later)})
     counts = counts.fillna(0).astype(int).sort_values(["later", "earlier"], ascending=False)
@@ -65,12 +65,12 @@ def follow_up_causes(earlier: Assessment, later: Assessment) -> pd.DataFrame:
     return counts.reset_index(names="cause")
 
 
-def count_causes(findings: Assessment) -> pd.Series:
+def count_causes(findings: Result) -> pd.Series:
     """How many cases each cause flags, commonest first."""
-    return findings.cases.loc[_flags(findings), "cause"].astype(str).value_counts()
+    return findings.causes
 
 
-def _flags(findings: Assessment) -> Mask:
+def _flags(findings: Result) -> Mask:
     return findings.cases["flagged"].to_numpy(bool)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from nsad.detection.assessment import Assessment
+from nsad.detection.result import Result
 
 BINS = 60
 FLAGGED_BARS = "Flagged"
@@ -17,7 +17,7 @@ _MARKERS = {
 }
 
 
-def error_histogram(runs: Mapping[str, Assessment], *, one_scale: bool = True) -> go.Figure:
+def error_histogram(runs: Mapping[str, Result], *, one_scale: bool = True) -> go.Figure:
     """One histogram per titled run, each with its threshold.
 
     The errors of two methods are not on `one_scale`, so each then has its own axis and bins.

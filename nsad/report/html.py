@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nsad.detection.assessment import Assessment
+from nsad.detection.result import Result
 from nsad.detection.settings import LossWeights, Settings
 from nsad.feedback.records import Approval, Verdict
 from nsad.log.eventlog import EventLog
@@ -21,10 +21,10 @@ MOST_CASES = 2000  # per table; browsers crawl on far longer ones
 def html_report(
     title: str,
     log: EventLog,
-    findings: Assessment,
+    findings: Result,
     settings: Settings,
     approvals: Sequence[Approval] = (),
-    before: Assessment | None = None,
+    before: Result | None = None,
     verdicts: Mapping[str, Verdict] | None = None,
     satisfiability: Mapping[str, float] | None = None,
     weights: LossWeights | None = None,

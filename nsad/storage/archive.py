@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -26,6 +27,13 @@ def pack(kind: str, version: int, header: Mapping[str, Any], parts: Mapping[str,
     return buffer.getvalue()
 
 
+def with_header(data: bytes, changes: Mapping[str, Any]) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    header = json.loads(parts.pop(HEADER)) | changes
+    return pack(header["kind"], header["version"], header, parts)
+
+
 @contextmanager
 def open_archive(
     data: bytes, kind: str, version: int
@@ -47,3 +55,8 @@ def open_archive(
         raise
     except (*_DAMAGE, *_DAMAGE_INSIDE) as error:
         raise NsadError(f"This is not an nsad {kind} file, or it is damaged.") from error
+
+
+def version_of(data: bytes, kind: str) -> int:
+    with open_archive(data, kind, sys.maxsize) as (header, _):
+        return header["version"]

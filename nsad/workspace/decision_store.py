@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from nsad.declare.validation import validate
 from nsad.feedback.decisions import KINDS, Decision, Register, SignOff, Tick, subject_of
+from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.workspace.database import Database, store_preference
-from nsad.workspace.records import decision_from_row, decision_row, log_entries
+from nsad.workspace.records import log_entries
 
 _COLUMNS = "kind, subject, causes, until, name, reason, time"
 _SAME = "kind = ? AND subject = ?"

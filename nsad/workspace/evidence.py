@@ -11,7 +11,7 @@ from nsad.declare.checking import check
 from nsad.declare.mining.grouping import Behaviour, behaviours
 from nsad.declare.mining.rule_table import mine
 from nsad.declare.rule import Rule
-from nsad.detection.excuses import unexcused_cases
+from nsad.feedback.decisions import Tick
 from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.workspace.outcome import Outcome
 
@@ -39,10 +39,9 @@ def coverage(log: EventLog, rule: Rule) -> Coverage:
     return Coverage(verdicts.covered[0], verdicts.violated[0], verdicts.fulfilled.sum())
 
 
-@lru_cache(maxsize=64)
-def other_problems(baseline: Outcome, rule: Rule) -> Mask:
-    """The flagged cases that follow the rule, but have a step that a tick would not excuse."""
-    return baseline.flagged & unexcused_cases(baseline.log, rule, baseline.flagged)
+def other_problems(outcome: Outcome, rule: Rule) -> Mask:
+    """The cases that follow the rule, but have a finding that a tick would not close."""
+    return outcome.forecast(Tick(rule)).flagged & outcome.resolver.covered(rule)
 
 
 def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:

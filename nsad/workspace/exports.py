@@ -10,7 +10,7 @@ from nsad.report.tables import cases_table, log_with_flags
 from nsad.workspace.outcome import Outcome, outcome_before
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
-from nsad.workspace.training import model_file
+from nsad.workspace.runs import model_file
 from nsad.workspace.verdicts import VerdictStore
 
 
@@ -49,7 +49,7 @@ class Export:
         ).encode()
 
     def model(self) -> bytes:
-        return model_file(self.run)
+        return model_file(self.project, self.run)
 
     def _verdicts(self) -> Mapping[str, Verdict]:
         return VerdictStore(self.project.database).in_force(self.outcome.log).by_case_id()

@@ -1,23 +1,34 @@
 """A run's findings on one log, and the analyst's queue through them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from nsad.detection.assessment import Assessment
+from nsad.detection.resolution import Resolver
+from nsad.detection.result import Result
+from nsad.feedback.decisions import Decision, Register
+from nsad.feedback.records import ANOMALY
 from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Floats, Integers, Mask
-from nsad.storage.assessment_file import restore_assessment
+from nsad.workspace.caching import per_project
 from nsad.workspace.database import Blob, damaged
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Run
+from nsad.workspace.runs import stored_assessment
+from nsad.workspace.verdicts import LogVerdicts
+
+_Scored = TypeVar("_Scored")
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     entry: LogEntry
-    findings: Assessment
+    findings: Result
+    resolver: Resolver
+    under: Callable[[Register], Result]  # the same log and run with other decisions
 
     @cached_property
     def log(self) -> EventLog:
@@ -29,21 +40,31 @@ class Outcome:
 
     @cached_property
     def flagged(self) -> Mask:
-        return self.findings.cases["flagged"].to_numpy(bool)
+        return self.findings.flagged
 
     @cached_property
     def scores(self) -> Floats:
-        return self.findings.cases["score"].to_numpy()
+        return self.findings.scores
 
     @cached_property
     def cut(self) -> Mask:
         """The cases that the export caught only in part."""
-        return (self.findings.cases["cut"] != "").to_numpy()
+        return ~self.findings.assessment.cuts.whole
 
     @cached_property
     def ranking(self) -> Integers:
-        """Every case: the flagged ones first, and the most unusual first."""
-        return np.lexsort([-self.scores, ~self.flagged])
+        """Every case, the flagged ones first. Causes take turns, each with its most unusual case.
+
+        A verdict does not change the turns, so the queue stays put while it is worked through.
+        """
+        main = self.findings.open_findings.drop_duplicates("index")
+        scores = pd.Series(self.scores[main["index"]], main.index)
+        turns = np.full(len(self.log), np.inf)
+        turns[main["index"]] = scores.groupby(main["cause"]).rank("first", ascending=False)
+        return np.lexsort([-self.scores, turns])
+
+    def forecast(self, *decisions: Decision) -> Result:
+        return self.under(self.findings.register.adding(*decisions))
 
     def ranked(self, cases: Mask) -> Integers:
         return self.ranking[cases[self.ranking]]
@@ -52,7 +73,7 @@ class Outcome:
         return (self.scores >= low) & (self.scores <= high)
 
     def caused_by(self, cause: str) -> Mask:
-        return self.flagged & (self.findings.cases["cause"] == cause).to_numpy()
+        return self.findings.caused_by(cause)
 
     def search(self, text: str, among: Mask) -> Integers:
         """The cases whose id, steps, staff or reason hold the text, ranked.
@@ -77,41 +98,79 @@ class Outcome:
 
 
 def outcome_of(project: Project, run: Run, entry: LogEntry) -> Outcome | None:
-    """At the run's threshold. None if the run has yet to score this log."""
-    blob = project.findings_blob(run, entry)
-    return None if blob is None else _outcome(entry, blob, run.threshold)
+    """None if the run has yet to score this log.
+
+    The latest run stands under the decisions now in force, an earlier one under its own.
+    """
+    if run.id != project.runs()[-1].id:
+        return _outcome_under(project, run, entry, run.recipe.register)
+    verdicts = project.verdicts.in_force(entry.log)
+    return _outcome_under(project, run, entry, project.decisions.register(), verdicts)
 
 
 def scored_outcome(project: Project, run: Run) -> Outcome:
     """On the first log, which every run has scored."""
-    outcome = outcome_of(project, run, project.first_log)
-    if outcome is None:
-        raise damaged("a run has no findings")
-    return outcome
+    return _certain(outcome_of(project, run, project.first_log))
 
 
 def baseline_outcome(project: Project) -> Outcome | None:
     """The first run's, at its own threshold: the flags before anybody had a say."""
     runs = project.runs()
-    return scored_outcome(project, replace(runs[0], threshold=None)) if runs else None
+    return undecided_outcome(project, replace(runs[0], threshold=None)) if runs else None
+
+
+def undecided_outcome(project: Project, run: Run) -> Outcome:
+    return _certain(_outcome_under(project, run, project.first_log, Register()))
 
 
 def outcome_before(project: Project, run: Run, earlier: Run) -> Outcome:
     """An earlier run's. A moved threshold holds for both runs, or it would seem a change."""
     if earlier.recipe.settings == run.recipe.settings:
         earlier = replace(earlier, threshold=run.threshold)
-    return scored_outcome(project, earlier)
+    return _certain(_outcome_under(project, earlier, project.first_log, earlier.recipe.register))
 
 
-@lru_cache(maxsize=32)
-def _outcome(entry: LogEntry, blob: Blob, threshold: float | None) -> Outcome:
-    findings = _findings(blob)
-    return Outcome(entry, findings if threshold is None else findings.at_threshold(threshold))
+def _outcome_under(
+    project: Project,
+    run: Run,
+    entry: LogEntry,
+    register: Register,
+    verdicts: LogVerdicts | None = None,
+) -> Outcome | None:
+    resolver, first = (_resolver_of(project, run, one) for one in (entry, project.first_log))
+    if resolver is None:
+        return None
+    anomalies = np.flatnonzero(verdicts.judged(ANOMALY)) if verdicts else np.empty(0, int)
+    return _outcome(entry, resolver, _certain(first), register, anomalies.tobytes())
 
 
-@lru_cache(maxsize=32)
-def _findings(blob: Blob) -> Assessment:
-    return restore_assessment(blob.read())
+def _resolver_of(project: Project, run: Run, entry: LogEntry) -> Resolver | None:
+    blob = project.findings_blob(run, entry)
+    return None if blob is None else _resolver(entry, blob, run.model, run.threshold)
+
+
+def _certain(scored: _Scored | None) -> _Scored:
+    if scored is None:
+        raise damaged("a run has no findings")
+    return scored
+
+
+@per_project(8)
+def _outcome(
+    entry: LogEntry, resolver: Resolver, first: Resolver, register: Register, anomalies: bytes
+) -> Outcome:
+    judged = np.zeros(len(entry.log), bool)
+    judged[np.frombuffer(anomalies, int)] = True
+
+    def under(decided: Register) -> Result:
+        return resolver.resolve(first.pinned(decided), judged)
+
+    return Outcome(entry, under(register), resolver, under)
+
+
+@per_project(8)
+def _resolver(entry: LogEntry, blob: Blob, model: Blob, threshold: float | None) -> Resolver:
+    return Resolver(entry.log, stored_assessment(entry, blob, model), threshold)
 
 
 def _holds(values: pd.Series | pd.Index, text: str) -> Mask:

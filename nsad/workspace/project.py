@@ -146,7 +146,7 @@ class Project:
     def pretrained_run(self, recipe: Recipe) -> Run | None:
         """The run that fine-tuning with this recipe starts from."""
         wanted = Recipe(recipe.settings)
-        return next((run for run in self.runs() if run.recipe.trains_like(wanted)), None)
+        return next((run for run in self.runs()[::-1] if run.recipe.trains_like(wanted)), None)
 
     def add_run(
         self, recipe: Recipe, satisfiability: Mapping[str, float], model: bytes, findings: bytes

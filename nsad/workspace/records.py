@@ -2,28 +2,22 @@
 
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from nsad.declare.decl import parse_rule
 from nsad.declare.rule import Rule
 from nsad.detection.settings import LossWeights, Settings
 from nsad.feedback.decisions import (
-    KINDS,
-    Allowance,
-    Decision,
     Register,
-    Requirement,
-    SignOff,
     Tick,
-    subject_of,
 )
 from nsad.feedback.records import Approval
+from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.storage.log_file import restore_log
@@ -112,34 +106,6 @@ def log_entries(database: Database) -> list[LogEntry]:
 
 def approval_of(tick: Tick) -> Approval:
     return Approval(tick.rule, tick.sign_off.name, tick.sign_off.reason, tick.sign_off.time)
-
-
-def decision_row(decision: Decision) -> tuple[str | None, ...]:
-    """`kind, subject, causes, until, name, reason, time`."""
-    causes = decision.causes if isinstance(decision, Tick) else None
-    until = decision.until if isinstance(decision, Allowance) else None
-    signed = decision.sign_off
-    return (
-        KINDS[type(decision)],
-        subject_of(decision),
-        None if causes is None else json.dumps(causes),
-        until.isoformat() if until else None,
-        signed.name,
-        signed.reason,
-        signed.time.isoformat() if signed.time else None,
-    )
-
-
-def decision_from_row(row: Sequence[Any]) -> Decision:
-    kind, subject, causes, until, name, reason, time = row
-    signed = SignOff(name, reason, datetime.fromisoformat(time) if time else None)
-    if kind == KINDS[Allowance]:
-        return Allowance(subject, date.fromisoformat(until) if until else None, signed)
-    if kind == KINDS[Requirement]:
-        return Requirement(parse_rule(subject), signed)
-    if kind == KINDS[Tick]:
-        return Tick(parse_rule(subject), tuple(json.loads(causes)) if causes else None, signed)
-    raise ValueError(kind)
 
 
 def dump_details(recipe: Recipe, satisfiability: Mapping[str, float]) -> str:

@@ -2,20 +2,13 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
-from nsad.detection.settings import Settings
 from nsad.progress import OnProgress
-from nsad.storage.assessment_file import dump_assessment
-from nsad.workspace.database import Blob
 from nsad.workspace.jobs import Job, JobQueue
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Recipe, Run
-
-if TYPE_CHECKING:
-    from nsad.detection.detector import Detector
+from nsad.workspace.runs import score, train
 
 PRETRAINING, FINE_TUNING = "Learning the log", "Fine-tuning"
 
@@ -35,7 +28,7 @@ class Trainer:
                 self._submit(project, PRETRAINING, PRETRAINING, partial(train, project, Recipe()))
 
     def start(self, project: Project, recipe: Recipe) -> None:
-        title = FINE_TUNING if recipe.rules else PRETRAINING
+        title = FINE_TUNING if recipe.fine_tunes else PRETRAINING
         self._submit(project, FINE_TUNING, title, partial(train, project, recipe))
 
     def start_scoring(self, project: Project, run: Run, entry: LogEntry) -> None:
@@ -78,65 +71,3 @@ class Trainer:
             if key not in jobs or not jobs[key].active:
                 jobs[key] = Job(project.database.path.parent, title, work)
                 self.queue.submit(jobs[key])
-
-
-def train(project: Project, recipe: Recipe, on_progress: OnProgress) -> None:
-    """Makes a run of this recipe the project's latest, pretraining first if need be."""
-    entry = project.first_log
-    pretrained = project.pretrained_run(recipe)
-    if pretrained is None:
-        model, findings = _pretrain(
-            _Pretraining(entry.log_blob, recipe.settings, entry, on_progress)
-        )
-        project.add_run(Recipe(recipe.settings), {}, model, findings)
-        pretrained = project.runs()[-1]
-    if not project.runs()[-1].recipe.trains_like(recipe):
-        detector = _restore(pretrained).fine_tune(
-            entry.log, recipe.rules, recipe.weights, on_progress=on_progress
-        )
-        project.add_run(recipe, detector.satisfiability, *_dump(detector, entry, on_progress))
-
-
-def score(project: Project, run: Run, entry: LogEntry, on_progress: OnProgress) -> None:
-    findings = _restore(run).score(entry.log, on_progress=on_progress)
-    project.add_findings(run, entry, dump_assessment(findings))
-
-
-def model_file(run: Run) -> bytes:
-    """The run's model with the threshold in force, for `nsad score`."""
-    from nsad.storage.model_file import dump_model
-
-    if run.threshold is None:
-        return run.model.read()
-    return dump_model(_restore(run).with_threshold(run.threshold))
-
-
-@dataclass(frozen=True)
-class _Pretraining:
-    log: Blob
-    settings: Settings
-    entry: LogEntry = field(compare=False)
-    on_progress: OnProgress = field(compare=False)
-
-
-@lru_cache(maxsize=8)
-def _pretrain(request: _Pretraining) -> tuple[bytes, bytes]:
-    """Cached, as equal logs and settings give equal models and a room loads the same sample."""
-    from nsad.detection.detector import Detector  # torch would slow the first page
-
-    detector = Detector.pretrain(
-        request.entry.log, request.settings, on_progress=request.on_progress
-    )
-    return _dump(detector, request.entry, request.on_progress)
-
-
-def _dump(detector: "Detector", entry: LogEntry, on_progress: OnProgress) -> tuple[bytes, bytes]:
-    from nsad.storage.model_file import dump_model
-
-    return dump_model(detector), dump_assessment(detector.score(entry.log, on_progress=on_progress))
-
-
-def _restore(run: Run) -> "Detector":
-    from nsad.storage.model_file import restore_model
-
-    return restore_model(run.model.read())

@@ -1,7 +1,7 @@
 import pytest
 
 from nsad.detection.detector import Detector
-from tests.detection.shop import RULE, TRACES, log_of
+from tests.detection.shop import RULE, TRACES, log_of, ticks
 
 
 @pytest.fixture(scope="session")
@@ -16,4 +16,4 @@ def pretrained(shop_log):
 
 @pytest.fixture(scope="session")
 def tuned(pretrained, shop_log):
-    return pretrained.fine_tune(shop_log, [RULE])
+    return pretrained.fine_tune(shop_log, ticks(RULE))

@@ -5,6 +5,7 @@ from random import Random
 import pandas as pd
 
 from nsad.declare.rule import Rule
+from nsad.feedback.decisions import Register, Tick
 from nsad.log.read.reader import read_log
 
 BY_POST = "Order Approve Pack Post Invoice Pay"
@@ -26,32 +27,32 @@ FAULTY_RUSH_ORDERS = {
     "rush-no-invoice": "Order Rush Pack Post Approve Pay",
     "rush-paid-by-store": f"{RUSH}@Store1",
 }
-# The trace, and the kind, position and reason of its flag.
+# The trace, and the kind, position and first sentence of its flag.
 FAULTS = {
     "unapproved": (
         "Order Pack Post Invoice Pay",
         "missing",
         2,
-        "'Approve' is missing before 'Pack'.",
+        "'Pack' happened without 'Approve' before it.",
     ),
-    "paid-twice": (f"{BY_POST} Pay", "repeated", 7, "'Pay' is repeated."),
+    "paid-twice": (f"{BY_POST} Pay", "repeated", 7, "'Pay' happened more than once."),
     "paid-early": (
         "Order Pay Approve Pack Post Invoice",
         "order",
         2,
-        "'Pay' is too early, before 'Invoice'.",
+        "'Pay' came before any 'Approve'.",
     ),
     "discounted": (
         "Order Approve Discount Pack Post Invoice Pay",
         "unexpected",
         3,
-        "'Discount' is unexpected after 'Approve'.",
+        "The case has the step 'Discount'.",
     ),
     "self-approved": (
         "Order Approve@Sales1 Pack Post Invoice Pay",
         "attribute",
         2,
-        "'Approve' has an unusual resource: 'Sales1'.",
+        "'Approve' was done by 'Sales1'.",
     ),
 }
 NORMAL = {f"normal-{number}": (BY_POST, COLLECTED)[number % 3 == 0] for number in range(2000)}
@@ -87,3 +88,13 @@ def judged(detector, traces=TRACES):
 def flagged(detector, traces=TRACES):
     cases = judged(detector, traces)
     return set(cases.index[cases["flagged"]])
+
+
+def ticks(*rules):
+    return Register(tuple(map(Tick, rules)))
+
+
+def causes(result):
+    """By flagged case, the causes of its open findings."""
+    found = result.open_findings
+    return found.groupby(result.log.case_ids[found["index"]].to_numpy())["cause"].agg(set).to_dict()

@@ -8,8 +8,8 @@ from nsad.neural.knowledge import Axiom, Knowledge
 from tests.neural.cases import SIZES, encoded
 
 RULE = Rule("Chain Response", ("a", "b"))
-KEPT, BROKEN = encoded(["ab"]), encoded(["ac"])
-NONE = KEPT.take(np.arange(0))
+CASES = encoded(["ab", "ac"])
+KEPT, BROKEN, NONE = np.array([0]), np.array([1]), np.arange(0)
 
 
 def perfectly(cases):
@@ -17,8 +17,8 @@ def perfectly(cases):
 
 
 def loss(positive, negative):
-    axiom = Axiom(RULE, [FIRST_NAME, FIRST_NAME + 1], positive, negative)
-    knowledge = Knowledge([axiom], KEPT, reconstruction_weight=2, satisfiability_weight=3)
+    axiom = Axiom(RULE, [FIRST_NAME, FIRST_NAME + 1], CASES, positive, negative)
+    knowledge = Knowledge([axiom], CASES, reconstruction_weight=2, satisfiability_weight=3)
     return knowledge.loss(torch.tensor(5.0), perfectly, np.random.default_rng(0))
 
 

@@ -1,25 +1,35 @@
+from types import SimpleNamespace
+
 import numpy as np
-import pandas as pd
 import pytest
 
-from nsad.detection.assessment import Assessment
+from nsad.detection.findings import findings_table
+from nsad.detection.result import OPEN, Result
+from nsad.feedback.decisions import Register
+from nsad.log.window import Cuts
+from tests.logs import log_of
 
 
 @pytest.fixture
 def findings_of():
-    """Findings from the cause of each case's flag, or "" for none."""
+    """A result from the cause of each case's flag, or "" for none."""
 
     def build(causes):
-        cases = pd.DataFrame({"case": list(causes), "cause": list(causes.values())})
-        cases = cases.assign(
-            score=np.where(cases["cause"] != "", 9.0, 1.0),
+        named = np.array(list(causes.values()))
+        flagged, whole = np.flatnonzero(named != ""), np.zeros(len(named), bool)
+        found = findings_table(
+            index=flagged,
+            cause=named[flagged],
             kind="missing",
             position=2,
-            reason=cases["cause"],
-            cut="",
-            certain=False,
-            nearest=0,
+            partner=0,
+            reason=named[flagged],
+            weight=9.0,
         )
-        return Assessment(cases, np.zeros(0), [[]], threshold=5.0)
+        assessment = SimpleNamespace(
+            scores=np.ones(len(named)), tuned_scores=None, cuts=Cuts(whole, whole)
+        )
+        log = log_of(dict.fromkeys(causes, "EF"))
+        return Result(log, assessment, 5.0, Register(), found.assign(closed_by=OPEN))
 
     return build

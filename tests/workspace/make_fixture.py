@@ -14,7 +14,7 @@ from nsad.progress import ignore_progress
 from nsad.storage.project_format import FORMAT_VERSION
 from nsad.workspace.project_store import EXPORT_SUFFIX, ProjectStore
 from nsad.workspace.records import Recipe
-from nsad.workspace.training import score, train
+from nsad.workspace.runs import score, train
 from nsad.workspace.verdicts import VerdictStore
 from tests.logs import log_of
 

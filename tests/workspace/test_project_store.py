@@ -16,7 +16,7 @@ from nsad.workspace import database
 from nsad.workspace.outcome import outcome_of, scored_outcome
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.records import Recipe
-from nsad.workspace.training import score
+from nsad.workspace.runs import score
 from nsad.workspace.verdicts import VerdictStore
 from tests.workspace.make_fixture import FIXTURES, NORMAL, RULE, TRACES, log_of
 

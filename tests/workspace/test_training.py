@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from nsad.declare.rule import Rule
+from nsad.detection.settings import Settings
 from nsad.errors import NsadError
 from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
@@ -11,19 +12,24 @@ from nsad.storage.model_file import restore_model
 from nsad.workspace.exports import Export
 from nsad.workspace.outcome import outcome_before, scored_outcome
 from nsad.workspace.records import Recipe
-from nsad.workspace.training import Trainer, train
+from nsad.workspace.runs import train
+from nsad.workspace.training import Trainer
 from tests.workspace.make_fixture import NORMAL, RULE, log_of
 
 
 def test_unticking_gives_back_the_pretrained_findings_exactly(project):
     pretrained, tuned = project.runs()
-    train(project, Recipe(), ignore_progress)
-    scores = [scored_outcome(project, run).scores.tolist() for run in project.runs()]
-    assert scores[0] == scores[2] != scores[1]
+    before, ticked = (scored_outcome(project, run) for run in (pretrained, tuned))
+    project.untick(RULE)
+    unticked = scored_outcome(project, tuned)
+    assert before.scores.tolist() == unticked.scores.tolist()
+    assert unticked.findings.findings.equals(before.findings.findings)
+    assert not ticked.findings.findings.equals(before.findings.findings)
 
 
 def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_file(project):
     pretrained, tuned = project.runs()
+    project.untick(RULE)
     project.move_threshold(tuned, 1e6)
     train(project, Recipe(), ignore_progress)
     run = project.latest_run()
@@ -59,3 +65,14 @@ def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(
             time.sleep(0.01)
         trainer.ensure_pretrained(project)
         assert (trainer.training(project), job.state, project.runs()) == (job, "cancelled", [])
+
+
+def test_a_cancel_during_fine_tuning_leaves_the_earlier_run_in_force(project):
+    def cancel(progress):
+        if progress.stage == "Fine-tuning":
+            raise KeyboardInterrupt
+
+    runs = project.runs()
+    with pytest.raises(KeyboardInterrupt):
+        train(project, replace(runs[-1].recipe, settings=Settings(seed=7)), cancel)
+    assert project.runs() == runs

@@ -1,0 +1,1 @@
+"""What keeps the flags of a model that was saved in format 1."""

@@ -1,0 +1,140 @@
+"""Applies decisions to an assessment, at once and without training.
+
+A forecast is the same call with one decision more, so it cannot differ from the outcome.
+"""
+
+from dataclasses import replace
+from datetime import date
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from nsad.declare.breaches import breaches
+from nsad.declare.checking import check
+from nsad.declare.rule import Rule
+from nsad.detection.assessment import Assessment
+from nsad.detection.findings import RULE, findings_table, join_findings
+from nsad.detection.result import OPEN, Result
+from nsad.detection.ticks import shared_causes
+from nsad.feedback.decisions import Allowance, Register, label
+from nsad.feedback.records import ANOMALY, LEGITIMATE
+from nsad.log.eventlog import EventLog, Mask
+
+BY_LESSON, BY_VERDICT = "learnt from verdicts", "judged legitimate"  # in `closed_by`
+LESSON, VERDICT = "lesson", "verdict"  # kinds of finding that come from the analyst
+JUDGED_AN_ANOMALY = "Judged an anomaly"
+
+
+class Resolver:
+    """Keeps what each rule needs, so that the next decision takes milliseconds."""
+
+    def __init__(
+        self, log: EventLog, assessment: Assessment, threshold: float | None = None
+    ) -> None:
+        self.log, self.assessment = log, assessment
+        self.threshold = assessment.threshold if threshold is None else threshold
+        self.breaches, self.covered = cache(self._breaches), cache(self._covered)
+        self.shared_causes = cache(self._shared_causes)
+
+    @cached_property
+    def unusual(self) -> pd.DataFrame:
+        """The findings that nobody asked for."""
+        return self.assessment.findings_at(self.log, self.threshold)
+
+    def pinned(self, register: Register) -> Register:
+        """The register with each tick's causes named, as this log's cases share them."""
+        return register.adding(
+            *(
+                replace(tick, causes=self.shared_causes(tick.rule))
+                for tick in register.ticks
+                if tick.causes is None
+            )
+        )
+
+    def resolve(self, register: Register = Register(), anomalies: Mask | None = None) -> Result:
+        """`anomalies` are the cases judged so by now. Nothing clears those."""
+        register, lessons = self.pinned(register), self.assessment.lessons
+        required = [self._required(rule) for rule in register.required_rules]
+        taught = [self._taught(rule) for rule in lessons.wrong]
+        found = join_findings([*required, self.unusual.assign(overshoot=np.nan), *taught])
+        found = found.drop_duplicates(["index", "cause"])
+        closed_by = np.full(len(found), OPEN, object)
+        by_cause, cases = found.groupby("cause").indices, found["index"].to_numpy()
+        usual = (found["kind"] != RULE).to_numpy()
+
+        def rows_of(causes: tuple[str, ...]) -> Mask:
+            rows = np.zeros(len(found), bool)
+            for cause in by_cause.keys() & causes:
+                rows[by_cause[cause]] = True
+            return rows
+
+        # From the weakest claim to the strongest, each overwriting those before it.
+        closed_by[self._judged(LEGITIMATE)[cases]] = BY_VERDICT
+        closed_by[rows_of(lessons.harmless) & usual] = BY_LESSON
+        for tick in reversed(register.ticks):
+            if (rows := rows_of(tick.causes or ()) & usual).any():
+                closed_by[rows & self.covered(tick.rule)[cases]] = label(tick)
+        for allowance in register.allowances:
+            rows = rows_of((allowance.cause,))
+            rows[rows] = self._in_time(found[rows], allowance)
+            closed_by[rows] = label(allowance)
+        learnt = self._judged(ANOMALY)
+        closed_by[(learnt if anomalies is None else learnt | anomalies)[cases]] = OPEN
+        learnt[cases] = False
+        found = pd.concat([found.assign(closed_by=closed_by), self._verdict_findings(learnt)])
+        order = np.lexsort([-found["weight"].to_numpy(), found["index"].to_numpy()])
+        found = found.iloc[order].reset_index(drop=True).astype({"closed_by": str})
+        return Result(self.log, self.assessment, self.threshold, register, found)
+
+    def _breaches(self, rule: Rule) -> pd.DataFrame:
+        found = breaches(self.log, rule, self.assessment.cuts, self.assessment.end)
+        return found.assign(cause=str(rule), kind=RULE, weight=np.inf)
+
+    def _covered(self, rule: Rule) -> Mask:
+        """A case that the export cut gets the benefit of the doubt."""
+        conformance = check(self.log, [rule], self.assessment.end)
+        covered = conformance.covered[0] | conformance.violated[0] | conformance.pending[0]
+        covered[self.breaches(rule)["index"].to_numpy()] = False
+        return covered
+
+    def _shared_causes(self, rule: Rule) -> tuple[str, ...]:
+        if str(rule) in self.assessment.excused:
+            return ()
+        return shared_causes(self.log, self.assessment, np.flatnonzero(self.covered(rule)))
+
+    def _required(self, rule: Rule) -> pd.DataFrame:
+        found = self.breaches(rule)
+        return found.assign(reason=found["reason"] + f" That breaks the rule {rule}.")
+
+    def _taught(self, rule: Rule) -> pd.DataFrame:
+        found = self.breaches(rule)
+        reason = found["reason"] + " Cases like this were judged anomalies."
+        return found.assign(kind=LESSON, reason=reason)
+
+    def _judged(self, judgement: str) -> Mask:
+        cases = np.zeros(len(self.log), bool)
+        cases[[at for at, word in self.assessment.verdicts.items() if word == judgement]] = True
+        return cases
+
+    def _verdict_findings(self, unexplained: Mask) -> pd.DataFrame:
+        return findings_table(
+            index=np.flatnonzero(unexplained),
+            cause=JUDGED_AN_ANOMALY,
+            kind=VERDICT,
+            position=1,
+            partner=0,
+            reason="The case was judged an anomaly. nsad itself finds nothing unusual in it.",
+            weight=np.inf,
+        ).assign(closed_by=OPEN)
+
+    def _in_time(self, found: pd.DataFrame, allowance: Allowance) -> Mask | bool:
+        """By the day of the finding's event; in a log without times, by today."""
+        if allowance.until is None:
+            return True
+        if (times := self.log.local_times) is None:
+            return date.today() <= allowance.until
+        traces, cases = self.log.traces, found["index"].to_numpy()
+        events = np.minimum(found["position"].to_numpy(), traces.lengths[cases]) - 1
+        days = times.to_numpy()[traces.offsets[cases] + events].astype("datetime64[D]")
+        return days <= np.datetime64(allowance.until)

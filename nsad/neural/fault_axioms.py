@@ -1,0 +1,51 @@
+"""Fine-tuning on decisions: axioms on the predicate Fault(case, event), beside the paper's Φ."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from ltn.fuzzy_ops import AggregPMeanError
+from torch import Tensor
+
+from nsad.log.eventlog import Mask, Traces
+from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.batching import sample
+from nsad.neural.encoding import join
+from nsad.neural.knowledge import Knowledge
+from nsad.neural.logic import NOT
+from nsad.neural.training import Loss, TrainingPlan
+
+STEPS, RATE, REPLAYED_CASES = 60, 0.01, 8
+FOR_ALL_EVENTS = AggregPMeanError(p=4)
+
+
+def teaching_plan(
+    autoencoder: Autoencoder,
+    knowledge: Knowledge,
+    cases: Traces,
+    allowed: Mask,
+    threshold: float,
+    rng: np.random.Generator,
+) -> TrainingPlan:
+    """The `allowed` rows of these cases are no faults, and all others keep their value."""
+    errors, is_allowed = autoencoder.differentiable_errors(cases), torch.from_numpy(allowed)
+
+    def fault() -> Tensor:
+        """One half at the threshold. Unlike a probability, it still has a slope far above."""
+        return (now := errors()) / (now + threshold)
+
+    def losses() -> Iterator[Loss]:
+        with torch.no_grad():
+            before = fault()
+        while True:
+            now = fault()
+            sides = NOT(now[is_allowed]), NOT((now - before)[~is_allowed].abs())
+            axioms = [FOR_ALL_EVENTS(side.flatten(), dim=0) for side in sides if len(side)]
+            replayed = join(
+                knowledge.sample_positives(REPLAYED_CASES, rng),
+                sample(knowledge.ordinary, REPLAYED_CASES, rng),
+            )
+            error = autoencoder.reconstruction_loss(replayed, rng)
+            yield knowledge.loss(error, autoencoder.reconstruct, rng, axioms)
+
+    return TrainingPlan(STEPS, RATE, losses())
