@@ -114,7 +114,8 @@ def undo_button(review: Review) -> None:
         if entry.size == 1:
             review.state.open(int(verdicts.cases_of(entry)[0]))
 
-    st.button("Undo", on_click=action(undo, last), disabled=last is None, help=last and _act(last))
+    help = _act(last) if last else None
+    st.button("Undo", on_click=action(undo, last), disabled=last is None, help=help)
 
 
 def _act(entry: VerdictEntry) -> str:
