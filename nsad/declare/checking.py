@@ -17,9 +17,9 @@ from nsad.log.eventlog import CASE, EventLog, Integers, Mask
 
 RARE_SHARE = 0.05
 MAX_VERDICTS = 200_000_000  # 1.4 GB
-RULES_AT_ONCE, CELLS_AT_ONCE, ROWS_AT_ONCE = 256, 2**22, 2**19
+RULES_AT_ONCE, CELLS_AT_ONCE, ROWS_AT_ONCE = 256, 2**22, 2**18
 
-_VERDICTS = pd.Index(["vacuous", "fulfilled", "violated", "pending"])
+_VERDICTS = pd.Categorical(["vacuous", "fulfilled", "violated", "pending"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +52,17 @@ class Conformance:
                 row &= _singled_out(self.log, rule, row)
         return covered
 
-    def to_frame(self, cases: slice = slice(None)) -> pd.DataFrame:
+    def to_frame(self) -> pd.DataFrame:
         """One row for each case and rule: `case, rule, verdict`."""
+        return self._rows(slice(None)).astype(str)
+
+    def to_frames(self) -> Iterator[pd.DataFrame]:
+        """The same rows a few cases at a time, with categories, which are spelled out just once."""
+        size = max(1, ROWS_AT_ONCE // max(1, len(self.rules)))
+        for start in range(0, len(self.log), size):
+            yield self._rows(slice(start, start + size))
+
+    def _rows(self, cases: slice) -> pd.DataFrame:
         ids = self.log.case_ids[cases]
         rows, rules = np.indices((len(ids), len(self.rules)), dtype=np.int32)
         masks = (self.fulfilled, self.violated, self.pending)
@@ -66,15 +75,9 @@ class Conformance:
             }
         )
 
-    def to_frames(self) -> Iterator[pd.DataFrame]:
-        """The same rows, a few cases at a time."""
-        size = max(1, ROWS_AT_ONCE // max(1, len(self.rules)))
-        for start in range(0, len(self.log), size):
-            yield self.to_frame(slice(start, start + size))
-
     @cached_property
-    def _names(self) -> pd.Index:
-        return pd.Index(map(str, self.rules), dtype=str)
+    def _names(self) -> pd.Categorical:
+        return pd.Categorical(pd.Index(map(str, self.rules), dtype=str))
 
 
 def check(log: EventLog, rules: Sequence[Rule], until: pd.Timestamp | None = None) -> Conformance:

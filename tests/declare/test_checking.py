@@ -71,4 +71,4 @@ def test_the_table_is_the_same_a_few_cases_at_a_time(monkeypatch):
     verdicts = check(log_of(["ab", "ca", "c"]), [parse_rule("Response[a, b]")] * 2)
     frames = list(verdicts.to_frames())
     assert [len(frame) for frame in frames] == [4, 2]
-    assert pd.concat(frames, ignore_index=True).equals(verdicts.to_frame())
+    assert pd.concat(frames, ignore_index=True).astype(str).equals(verdicts.to_frame())
