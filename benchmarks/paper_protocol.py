@@ -11,14 +11,17 @@ from harness import SYNTHETIC, Row, anomalous, read_labelled, share, subset
 
 from nsad.declare.rule import Rule
 from nsad.detection.detector import Detector
+from nsad.detection.explanation import Explainer
 from nsad.detection.pretraining import pretrain, vocabulary_of
 from nsad.detection.settings import LossWeights, Settings
 from nsad.detection.thresholds import HEURISTICS
 from nsad.evaluation.injection import LabelledLog, inject
 from nsad.evaluation.metrics import measure
+from nsad.feedback.decisions import Register, Tick
 from nsad.log.eventlog import CASE, EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
+from nsad.log.window import Waits
 from nsad.neural.training import one_thread
 from nsad.progress import ignore_progress
 
@@ -53,7 +56,8 @@ class Experiment:
     def fine_tuned(self, rare: int, rule: Rule) -> list[Row]:
         rows = []
         for arm, weights in ((LTN, LossWeights()), (CONTROL, LossWeights(satisfiability=0))):
-            tuned = self._without_rare.fine_tune(self._training_log(rare), [rule], weights)
+            ticked = Register((Tick(rule),))
+            tuned = self._without_rare.fine_tune(self._training_log(rare), ticked, weights=weights)
             level = tuned.satisfiability.get(str(rule))
             rows.append({"arm": arm, **self._figures(tuned, rare), "satisfiability": level})
         return rows
@@ -74,7 +78,8 @@ class Experiment:
     def _pretrained(self, rare: int) -> Detector:
         vocabulary = vocabulary_of(self.whole.log, self.settings)
         model = pretrain(self._training_log(rare), vocabulary, self.settings, ignore_progress)
-        return Detector(self.settings, model)
+        explainer = Explainer.learn(self._training_log(rare), vocabulary.attributes)
+        return Detector(self.settings, model, explainer, Waits())
 
     @cached_property
     def _without_rare(self) -> Detector:
@@ -82,13 +87,17 @@ class Experiment:
 
     def _figures(self, detector: Detector, rare: int) -> Row:
         version = self._version(rare)
-        cases = detector.score(version.log).cases
+        result = detector.score(version.log)
+        cases = result.cases
 
         def f1(flagged: pd.Series) -> float:
             return measure(cases.assign(flagged=flagged), version.labels).f1
 
         flagged, scores = cases["flagged"], cases["score"]
         if self.settings.method == "paper":  # by the error alone, at the best of Nolle's heuristics
+            tuned = detector.tuning.autoencoder if detector.tuning else detector.model.autoencoder
+            encoded = detector.model.vocabulary.encode(version.log, result.assessment.cuts)
+            scores = pd.Series(tuned.scores(encoded))
             flagged = max((scores > rule(scores) for rule in HEURISTICS.values()), key=f1)
         on_branch = cases[CASE].isin(self.whole.log.case_ids[self.branch.cases]).to_numpy()
         return {

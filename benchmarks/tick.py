@@ -1,9 +1,8 @@
-"""Whether a tick keeps its promises, and what the logic term adds to it."""
+"""Whether approving a rare path clears it, and nothing else."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,19 @@ from harness import SYNTHETIC, Bench, Row, anomalous, benchmark, read_labelled, 
 from nsad.declare.checking import check
 from nsad.declare.rule import Rule
 from nsad.detection.detector import Detector
-from nsad.detection.settings import LossWeights, Settings
+from nsad.detection.result import Result
+from nsad.detection.settings import Settings
+from nsad.evaluation.anomalies import Case, Deviation, Source
 from nsad.evaluation.injection import Injector, LabelledLog
 from nsad.evaluation.samples import SAMPLES
 from nsad.evaluation.simulation import simulate
+from nsad.feedback.decisions import Allowance, Register, Tick
+from nsad.log.eventlog import EventLog, Mask
 
 LEGITIMATE_CASES = (3, 5, 10)
 ANOMALIES_INSIDE, VIOLATIONS = 4, 1
 UNSEEN_PER_PATH = 60
-BEFORE, AFTER, CONTROL = "before the tick", "after", "after, λ_sat = 0"
+POSTPONED_BY = 2
 
 
 def on_thinned_branch(logs: Path, name: str, legitimate: int, seed: int) -> list[Row]:
@@ -37,7 +40,7 @@ def on_thinned_branch(logs: Path, name: str, legitimate: int, seed: int) -> list
         strict=True,
     )
     thinned = subset(whole, [np.flatnonzero(~branch.cases), *kept])
-    rows = _tick(thinned, subset(whole, unseen), [branch.rule], seed)
+    rows = _approve(thinned, subset(whole, unseen), seed, [branch.rule])
     return [{"logs": f"synthetic, {legitimate} cases", "log": name, **row} for row in rows]
 
 
@@ -47,54 +50,79 @@ def on_sample(logs: Path, name: str, seed: int) -> list[Row]:
     clean, _ = simulate(sample.process, 0, rare, seed + 1000)
     injector = Injector(clean, seed, sample.process.traces, foreign_steps=sample.foreign_steps)
     injector.plant(range(0, len(clean), 2))
-    rows = _tick(sample.generate(seed=seed), injector.result(), sample.rules, seed)
+    rows = _approve(sample.generate(seed=seed), injector.result(), seed, sample.rules)
     return [{"logs": "samples", "log": name, **row} for row in rows]
 
 
-def _tick(
-    seen: LabelledLog, unseen: LabelledLog, rules: Sequence[Rule], seed: int
+def on_common_steps(logs: Path, name: str, legitimate: int, seed: int) -> list[Row]:
+    """A path without a step of its own: one comes later. It has no card, but causes."""
+    whole, rng = read_labelled(logs, f"{name}-30"), np.random.default_rng(seed)
+    variants, sound = whole.log.traces.variants, np.flatnonzero(~anomalous(whole))
+    usual = whole.log.trace(sound[variants.counts[variants.of_case[sound]].argmax()])
+    at = rng.integers(len(usual) - POSTPONED_BY)
+    run = slice(at, at + POSTPONED_BY + 1)
+    fitting = [case for case in sound if whole.log.trace(case)[run] == usual[run]]
+    chosen = np.sort(rng.permutation(fitting)[: min(2 * UNSEEN_PER_PATH, len(fitting) // 2)])
+
+    def postpone(case: Case, source: Source) -> Deviation:
+        return [*case[:at], *case[run][1:], case[at], *case[run.stop :]], [at]
+
+    postponing = Injector(whole.log, seed, legitimate=())
+    postponing.plant(chosen, {"postponed": postpone})
+    spoiling = Injector(postponing.result().log, seed)
+    spoiling.plant(chosen[legitimate::2])
+    log, labels = spoiling.result()
+    on_path = np.isin(np.arange(len(log)), chosen)
+    changed = LabelledLog(log, labels.where(pd.Series(on_path), whole.labels, axis=0))
+    kept = np.append(chosen[:legitimate], chosen[legitimate::2][:ANOMALIES_INSIDE])
+    seen = subset(changed, [np.flatnonzero(~on_path), kept])
+    unseen = subset(changed, [np.setdiff1d(chosen, kept)])
+    rows = _approve(seen, unseen, seed, path=log.case_ids[chosen])
+    return [{"logs": "common steps only", "log": name, **row} for row in rows]
+
+
+def _approve(
+    seen: LabelledLog,
+    unseen: LabelledLog,
+    seed: int,
+    rules: Sequence[Rule] = (),
+    path: Sequence[str] = (),
 ) -> Iterator[Row]:
-    pretrained = Detector.pretrain(seen.log, Settings(seed=seed))
-    before = pretrained.score(seen.log).cases["flagged"]
-    verdicts = check(seen.log, rules)
-    unrelated = ~(verdicts.fulfilled | verdicts.violated).any(0)
-    for stage, ticked, weights in (
-        (BEFORE, [], LossWeights()),
-        (AFTER, rules, LossWeights()),
-        (CONTROL, rules, LossWeights(satisfiability=0)),
+    """Ticks the rules, or allows the causes of the legitimate cases on the path."""
+
+    def sides(log: EventLog) -> tuple[Mask, Mask]:
+        conformance = check(log, rules)
+        broken = conformance.violated.any(0)
+        return (conformance.fulfilled.any(0) | log.case_ids.isin(path)) & ~broken, broken
+
+    def figures(result: Result, labelled: LabelledLog) -> tuple[float, float, float]:
+        (inside, broken), bad, found = sides(result.log), anomalous(labelled), result.open_findings
+        named = result.cases_of(found[found["cause"].isin(map(str, rules))])
+        rare, caught = (share(inside & side, result.flagged) for side in (~bad, bad))
+        return rare, caught, share(broken & result.assessment.cuts.whole, named)
+
+    detector = Detector.pretrain(seen.log, Settings(seed=seed))
+    assessed, later = (detector.assess(labelled.log) for labelled in (seen, unseen))
+    before = detector.resolve(seen.log, assessed)
+    approved = np.flatnonzero(seen.log.case_ids.isin(path) & ~anomalous(seen))
+    causes = before.findings.loc[before.findings["index"].isin(approved), "cause"].unique()
+    register = Register((*map(Tick, rules), *map(Allowance, causes)))
+    unrelated = ~np.any(sides(seen.log), axis=0)
+    for stage, result in (
+        ("before", before),
+        ("after", detector.resolve(seen.log, assessed, register)),
     ):
-        start = process_time()
-        detector = pretrained.fine_tune(seen.log, ticked, weights)
-        cases = detector.score(seen.log).cases
-        seconds = process_time() - start
-        here = _figures(cases, seen, rules)
-        there = _figures(detector.score(unseen.log).cases, unseen, rules)
+        here = figures(result, seen)
+        there = figures(detector.resolve(unseen.log, later, result.register), unseen)
         yield {
             "stage": stage,
-            "rare flagged": here["rare"],
-            "unseen rare flagged": there["rare"],
-            "recall in t+": here["inside"],
-            "recall in unseen t+": there["inside"],
-            "violations named": pd.Series([here["named"], there["named"]]).mean(),
-            "unrelated changed": share(unrelated, (cases["flagged"] != before).to_numpy()),
-            "satisfiability": pd.Series(detector.satisfiability, dtype=float).mean(),
-            "CPU s": seconds,
+            "rare flagged": here[0],
+            "unseen rare flagged": there[0],
+            "recall in t+": here[1],
+            "recall in unseen t+": there[1],
+            "violations named": pd.Series([here[2], there[2]]).mean(),
+            "unrelated changed": share(unrelated, result.flagged != before.flagged),
         }
-
-
-def _figures(cases: pd.DataFrame, labelled: LabelledLog, rules: Sequence[Rule]) -> Row:
-    verdicts = check(labelled.log, rules)
-    violated, flagged = verdicts.violated.any(0), cases["flagged"].to_numpy()
-    positive, bad = verdicts.fulfilled.any(0) & ~violated, anomalous(labelled)
-    named = [
-        any(str(rule) in reason for rule, broken in zip(rules, column, strict=True) if broken)
-        for reason, column in zip(cases["reason"], verdicts.violated.T, strict=True)
-    ]
-    return {
-        "rare": share(positive & ~bad, flagged),
-        "inside": share(positive & bad, flagged),
-        "named": share(violated & (cases["cut"] == "").to_numpy(), flagged & named),
-    }
 
 
 @benchmark
@@ -104,9 +132,11 @@ def main(bench: Bench) -> None:
         [
             bench.run(on_thinned_branch, product(SYNTHETIC, LEGITIMATE_CASES, bench.seeds)),
             bench.run(on_sample, product(SAMPLES, bench.seeds)),
+            bench.run(on_common_steps, product(SYNTHETIC, LEGITIMATE_CASES[1:2], bench.seeds)),
         ]
     )
     show("The tick", runs.groupby(["logs", "stage"], sort=False).mean(numeric_only=True))
+    show("All runs", runs.groupby("stage", sort=False).mean(numeric_only=True))
 
 
 if __name__ == "__main__":

@@ -9,16 +9,14 @@ from nsad.declare.rule import Rule
 from nsad.detection.findings import RULE
 from nsad.detection.perspectives.flow.blame import PLAINEST_FIRST
 from nsad.detection.perspectives.flow.breaks import Break, cases_of
+from nsad.detection.questions import MOST_TO_CLEAR, MOST_TO_FLAG, cost_in_verdicts
 from nsad.detection.result import Result
 from nsad.detection.settings import LossWeights
 from nsad.feedback.lessons import Lessons
 from nsad.feedback.records import ANOMALY
-from nsad.log.eventlog import Floats
+from nsad.log.eventlog import Integers, Mask
 from nsad.neural.verdict_axioms import Testimony, learn_causes
 
-# A lesson costs half a verdict and this many more for each tenfold of the cases that it changes,
-# so that no single mistake does much. Three verdicts can always clear a cause, and four flag one.
-COST_OF_TENFOLD, MOST_TO_CLEAR, MOST_TO_FLAG = 0.8, 2.5, 3.5
 TELLING_SHARE = 0.1  # to break a rule that more cases break is less than a whole verdict against it
 MOST_VERDICTS = 2000  # a verdict on a whole group teaches no more than one on a part of it
 
@@ -41,20 +39,16 @@ def draw_lessons(result: Result, verdicts: Mapping[int, str], weights: LossWeigh
         anomalous,
         found.reindex(columns=causes, fill_value=False).to_numpy(bool),
         breaks.reindex(columns=causes, fill_value=False).to_numpy(bool) * telling.clip(0, 1),
-        _cost(breaking - flagging, MOST_TO_FLAG),
-        _cost(flagging, MOST_TO_CLEAR),
+        cost_in_verdicts(breaking - flagging, MOST_TO_FLAG),
+        cost_in_verdicts(flagging, MOST_TO_CLEAR),
     )
     wrong, harmless = learn_causes(testimony, weights.reconstruction, weights.satisfiability)
     rules: list[Rule] = [suspects[cause].rule for cause in causes[wrong & (breaking > flagging)]]
     return Lessons(tuple(rules), tuple(causes[harmless]))
 
 
-def _cost(changed: Floats, most: float) -> Floats:
-    return np.minimum(0.5 + COST_OF_TENFOLD * np.log10(changed.clip(1)), most)
-
-
 def _suspects(
-    result: Result, cases: np.ndarray, anomalous: np.ndarray, found: pd.DataFrame
+    result: Result, cases: Integers, anomalous: Mask, found: pd.DataFrame
 ) -> tuple[pd.DataFrame, dict[str, Break]]:
     """By judged case and rule, whether the rule may be why; and a break of each rule.
 

@@ -1,9 +1,11 @@
 """Fine-tuning learns from the analyst."""
 
+import numpy as np
 import pytest
 
 from nsad.declare.rule import Rule
 from nsad.detection.detector import Detector
+from nsad.detection.questions import most_instructive
 from nsad.detection.settings import LossWeights
 from tests.detection.shop import NORMAL, causes, log_of
 
@@ -55,3 +57,11 @@ def test_without_the_logic_verdicts_teach_nothing(detector, log):
     verdicts = first(SKIPPING, 5, "anomaly") | first(HABIT, 3, "legitimate")
     after = taught(detector, log, verdicts, satisfiability=0)
     assert after.keys() ^ causes(detector.score(log)).keys() == set(verdicts)
+
+
+def test_review_asks_first_about_the_cause_with_the_most_cases_until_it_is_settled(detector, log):
+    result, nobody = detector.score(log), np.zeros(len(log), bool)
+    asked = log.case_ids[most_instructive(result, nobody, nobody)]
+    assert asked[:2].isin(HABIT).all() and "paid-twice" in asked[2:4]
+    asked = log.case_ids[most_instructive(result, log.case_ids == "habit-0", nobody)]
+    assert "habit-0" not in asked and asked[0] not in HABIT
