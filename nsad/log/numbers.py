@@ -5,7 +5,7 @@ import pyarrow as pa
 
 _CURRENCY = r"^([+-]?)\s*[$€£¥₹]\s*|\s*[$€£¥₹]$"
 _NEGATIVE = r"^\((.+)\)$|^(.+)-$"  # as accountants and SAP write it
-_GAPS = "'’ \xa0\u202f"  # these set thousands apart under either mark
+_GAPS = "'’ "  # these set thousands apart under either mark
 
 
 def _pattern(decimal: str, grouping: str) -> str:
@@ -40,6 +40,8 @@ def without_zero_decimals(names: pd.Index) -> pd.Index:
 
 
 def _plainly(text: pd.Series) -> pd.Series:
+    if not text.str.isascii().all():  # full-width digits, thin spaces, a typeset minus
+        text = text.str.normalize("NFKC").str.replace("\u2212", "-")
     text = text.str.replace(_NEGATIVE, r"-\1\2", regex=True)
     text = text.str.replace(_CURRENCY, r"\1", regex=True)
     fits = {mark: text.str.fullmatch(pattern) for mark, pattern in _SPELLINGS.items()}

@@ -29,8 +29,9 @@ class Draft:
         self._log: EventLog | None = None
 
     def choose(self, option: str, value: Any) -> None:
-        changes = {"skip_bad_rows": False, **dict.fromkeys(_OVERRULED.get(option, ()))}
-        options = replace(self.options, **changes | {option: value})
+        changes: dict[str, Any] = dict.fromkeys(_OVERRULED.get(option, ()))
+        changes |= {"skip_bad_rows": False, option: value}
+        options = replace(self.options, **changes)
         if option in PARSING:  # the file will have other columns
             options = ReadOptions(**{name: getattr(options, name) for name in PARSING})
             self._table = None

@@ -33,6 +33,11 @@ def test_short_clocks_need_a_telling_name(read, clocks):
     assert read(table("Date;Price", *cells)).trace(0) == ["C", "B", "A"]
 
 
+def test_excels_day_number_takes_a_clock_too(read):
+    log = read(table("Date;At", "45376;14:05", "45376;10:30", "45376;9:15"))
+    assert log.local_times[0] == pd.Timestamp("2024-03-25 09:15")
+
+
 def test_a_duration_is_no_clock(traces):
     cells = (f"25.03.2024;0:{minutes}" for minutes in (30, 20, 10))
     assert traces(table("Date;Duration", *cells)) == {"1": ["C", "B", "A"]}

@@ -1,6 +1,7 @@
 """From a table and the roles of its columns to an event log, with every assumption noted."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,8 @@ def build_log(table: RawTable, options: ReadOptions = GUESS, like: ReadOptions =
     _enforce_limits(log, columns)
     report = [*_summary(log, columns), *table.notes, *notes, *skipped, *_oddities(log, columns)]
     # Should a later file have steps where this one has none, merging keeps today's names.
-    resolved = replace(options, **columns, lifecycle=lifecycle or "merge")
-    return EventLog(log.events, tuple(report), resolved)
+    resolved: dict[str, Any] = {**columns, "lifecycle": lifecycle or "merge"}
+    return EventLog(log.events, tuple(report), replace(options, **resolved))
 
 
 def _own_columns(

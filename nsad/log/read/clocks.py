@@ -7,7 +7,7 @@ import pandas as pd
 from nsad.log.read import column_names
 from nsad.log.read.column_names import plain
 from nsad.log.read.raw_table import as_categories, sample_of
-from nsad.log.read.time_column import holds_compact_dates, holds_dates
+from nsad.log.read.time_column import holds_compact_dates, holds_dates, read_times
 
 _SPELLED = r"(?i)([01]?\d|2[0-4]):\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?|Uhr|Z|[+-]\d\d:?\d\d)?"
 _SIX_DIGITS = r"([01]\d|2[0-3])[0-5]\d[0-5]\d|240000"
@@ -22,7 +22,7 @@ def clocks_by_date(frame: pd.DataFrame) -> dict[str, list[str]]:
     """For each column of bare dates, the columns that may hold its time of day."""
     names, samples = list(frame), {name: sample_of(frame[name]).astype(str) for name in frame}
     possible = [name for name in names if _may_be_clock(name, samples[name])]
-    dates = [name for name in names if _holds_bare_dates(samples[name])] if possible else []
+    dates = [name for name in names if _holds_bare_dates(name, samples[name])] if possible else []
     following = {date: "".join(names[names.index(date) + 1 :][:1]) for date in dates}
     clocks = [
         name
@@ -46,6 +46,8 @@ def with_clock(frame: pd.DataFrame, date: str, clock: str | None) -> pd.Series:
     if clock is None:
         return frame[date]
     days = as_categories(frame[date]).astype(str).str.replace(_MIDNIGHT, "", regex=True)
+    if _are_day_numbers(sample_of(days)):
+        days = read_times(days).instants.astype(str)
     days = days.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
     clocks = as_categories(frame[clock]).astype(str)
     colons = _padded(clocks).str.replace(r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3", regex=True)
@@ -77,11 +79,18 @@ def _is_beside(name: str, sample: pd.Series, following: dict[str, str]) -> bool:
     return name in following.values() and long and not sample.str.endswith("000").all()
 
 
-def _holds_bare_dates(sample: pd.Series) -> bool:
+def _holds_bare_dates(name: str, sample: pd.Series) -> bool:
+    if _are_day_numbers(sample):
+        return bool(re.search(_DATE_WORD, plain(name)))
     days = sample.str.replace(_MIDNIGHT, "", regex=True)
     if days.str.contains(r":\d\d|\d{9}").any():
         return False
     return holds_dates(days) or holds_compact_dates(days)
+
+
+def _are_day_numbers(sample: pd.Series) -> bool:
+    """Whole days as Excel counts them, from 1990 to 2050."""
+    return len(sample) > 0 and sample.str.fullmatch(r"(3[3-9]|4\d|5[0-3])\d{3}(\.0)?").all()
 
 
 def _stem(name: str) -> str:

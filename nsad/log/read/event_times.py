@@ -15,6 +15,7 @@ from nsad.log.read.time_column import Times, holds_dates, read_times
 
 _FIRST_MOMENTS = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"])
 _LAST_DAYS = np.array(["2099-12-31", "2999-12-31", "4712-12-31", "9999-01-01", "9999-12-31"])
+_USUAL = np.array(["1970-01-03", "2099-12-29"], "datetime64[us]")  # none of those lies between
 _NO_TIME = r"(?i)n/?a|nan|nat|null|none|[\W0TZ]*"
 
 
@@ -83,6 +84,8 @@ def _intervals(
 def _without_placeholders(times: Times) -> Times:
     """Databases write these for "no time". Taken at their word, they would reorder the case."""
     instants = times.instants.to_numpy("datetime64[us]")
+    if not ((instants < _USUAL[0]) | (instants > _USUAL[1])).any():
+        return times
     given = instants if times.offsets is None else instants + times.offsets.to_numpy()
     firsts = _FIRST_MOMENTS.astype("datetime64[us]")
     suspect = np.isin(instants, firsts) | np.isin(given, firsts)

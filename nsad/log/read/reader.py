@@ -70,6 +70,7 @@ def read_table(
             table = _parse(stream, options)
     else:
         table = read_frame(as_frame(source))
+    pa.default_memory_pool().release_unused()
     limits.enforce(len(table.frame), limits.MAX_EVENTS, "events")
     columns = table.frame.columns
     flattened = options.case in columns or any(plain(name) in SURE["case"] for name in columns)

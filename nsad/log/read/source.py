@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO, cast
 
@@ -29,7 +30,7 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-Source = Path | str | Upload
+Source = PathLike[str] | str | Upload
 
 
 def name_of(source: Source) -> str:

@@ -47,14 +47,18 @@ def _small(numbers: Integers) -> Integers:
 
 def _column(parts: list[_Part], length: int, default: str | None) -> pd.Series:
     """Text where most values differ, as times do, and otherwise a categorical."""
+    varied = sum(len(part.values) for part in parts) > length / 4
     places, count = np.zeros(length, np.int32), 1
-    for part in parts:
-        places[part.rows.astype(int) + part.first_row] = part.codes.astype(int) + count
-        count += len(part.values)
-    chunks = [pa.array([default], pa.large_string()), *(trimmed(part.values) for part in parts)]
-    values = pa.concat_arrays(chunks)
-    parts.clear()
-    chunks.clear()
-    if count > length / 4:
-        return values.take(places).to_pandas()
-    return values.dictionary_encode().take(places).to_pandas()
+    chunks = [pa.array([default], pa.large_string())]
+    while parts:  # each part is let go as soon as it is used
+        first_row, rows, codes, values = parts.pop(0)
+        if varied:
+            codes, values = np.arange(len(codes)), values.take(codes)
+        places[rows.astype(int) + first_row] = codes.astype(int) + count
+        count += len(values)
+        chunks.append(trimmed(values))
+    text = pa.chunked_array(chunks)
+    if not varied:
+        return text.combine_chunks().dictionary_encode().take(places).to_pandas()
+    one_for_each_row = count == length + 1 and places.all()
+    return (text[1:] if one_for_each_row else text.take(places)).to_pandas()

@@ -88,8 +88,8 @@ def _from_iso(column: pd.Series) -> Times | None:
             return Times(instants)
         ends = column.str.slice(-len("+01:00")).astype("category")
         zones = ends.cat.categories.str.replace(r".*?(Z|[+-][\d:]+)$", r"\1", regex=True)
-        minutes = dict(zip(ends.cat.categories, map(_offset_minutes, zones), strict=True))
-        return Times(instants, _minutes(ends.map(minutes)))
+        offsets = _minutes(pd.Series(zones.map(_offset_minutes))).array
+        return Times(instants, pd.Series(offsets.take(ends.cat.codes, allow_fill=True), ends.index))
     return None
 
 
