@@ -107,5 +107,11 @@ def as_type(text: pd.Series, kind: pa.DataType) -> pd.Series:
 
 def sample_of(column: pd.Series, size: int = 200) -> pd.Series:
     """A few filled cells from all over the column."""
-    sample = column.iloc[:: max(1, len(column) // size)].dropna()
-    return sample.astype(str) if is_text(sample) else sample
+    every = slice(None, None, max(1, len(column) // size))
+    if not is_text(column):
+        return column.iloc[every].dropna()
+    if isinstance(column.dtype, pd.CategoricalDtype) or every.step == 1:
+        return column.iloc[every].dropna().astype(str)
+    text = pa.array(column)  # slicing with a step would copy all of it
+    cells = [text[row].as_py() for row in range(len(column))[every]]
+    return pd.Series(cells, column.index[every], str).dropna()
