@@ -141,6 +141,12 @@ class Stopwatch:
         grain = np.maximum(opened.grain, begun.grain)
         return Waits(earlier, later, comparable, elapsed, working, grain, opened, closed)
 
+    @property
+    def usual_case(self) -> float:
+        """The median seconds from a case's first event to its last."""
+        ends, offsets = self._moments[1].instants, self.steps.log.traces.offsets
+        return float(np.median(ends[offsets[1:] - 1] - ends[offsets[:-1]]))
+
     def _with_start(self, rows: Integers) -> Integers:
         starts, ends = self._moments
         return rows[starts.instants[rows] < ends.instants[rows]]

@@ -74,9 +74,11 @@ class Steps:
         return np.flatnonzero(rarest >= min(np.quantile(rarest, _ODD_SHARE), FEWEST_CASES))
 
     def sample(self, cases: int) -> "Steps":
-        """The steps of at most so many cases, evenly spread."""
-        stride = -(-len(self.log) // cases)
-        return Steps(self.log.take(np.arange(0, len(self.log), stride))) if stride > 1 else self
+        """The steps of at most so many cases: the same ones every time."""
+        if len(self.log) <= cases:
+            return self
+        chosen = np.random.default_rng(0).choice(len(self.log), cases, replace=False)
+        return Steps(self.log.take(np.sort(chosen)))
 
     def count_cases(self, rows: Integers) -> int:
         """`rows` must ascend."""

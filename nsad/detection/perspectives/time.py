@@ -1,5 +1,6 @@
 """Waits and working times that are extremely long or short for their step."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
@@ -9,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
-from nsad.detection.perspectives.clock import moments_of
-from nsad.detection.perspectives.spans import Routine, Stopwatch, repeated_steps, spans_of
+from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, repeated_steps, spans_of
 from nsad.detection.perspectives.steps import Steps, gravest
 from nsad.detection.perspectives.tails import FEWEST_CASES, fences_of
 from nsad.detection.perspectives.time_limits import AmountsSoFar, Scale, SpanLimit
 from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import TIMESTAMP, EventLog
 
+_SAMPLED_CASES = 50_000  # enough for the fences; the evidence counts every case
 _TRIFLE = 0.01  # of a usual case's length: delays shorter than this are all alike
-_LONG_FACTOR, _SHORT_FACTOR = 3, 6  # short waits come by chance more easily
+_LONG_FACTOR, _SHORT_FACTOR = 3, 10  # short waits come by chance more easily
 
 
 @dataclass(frozen=True)
@@ -30,32 +31,13 @@ class Time:
     def fit(cls, log: EventLog, amounts: Sequence[str]) -> Self:
         if TIMESTAMP not in log.events or not len(log):
             return cls(Routine([], [], []), [])
-        steps, ends, offsets = Steps(log), moments_of(log)[1], log.traces.offsets
-        watch = Stopwatch(steps, Routine.of(steps))
-        known, repeated = _amounts_so_far(steps, amounts), repeated_steps(steps)
-        lengths = ends.instants[offsets[1:] - 1] - ends.instants[offsets[:-1]]
-        trifle = _TRIFLE * float(np.median(lengths))
-        judged = {
-            span: waits
-            for span, waits in ((span, watch.measure(span)) for span in spans_of(steps))
-            if steps.count_cases(waits.later[waits.comparable]) >= FEWEST_CASES
-        }
-        long = [Scale.for_long(span, waits, known, trifle) for span, waits in judged.items()]
-        short = [
-            Scale(span)
-            for span in judged
-            if span.how == "work" or not repeated & {span.first, span.second}
-        ]
+        steps = Steps(log)
+        sample = steps.sample(_SAMPLED_CASES)
+        watch, known = Stopwatch(steps, Routine.of(sample)), _amounts_so_far(steps, amounts)
         limits = []
-        for scales, factor in ((long, _LONG_FACTOR), (short, _SHORT_FACTOR)):
-            samples = [scale.sample(judged[scale.span], known, steps) for scale in scales]
-            fences = fences_of(samples, steps.ordinary_cases, factor)
-            limits += [
-                SpanLimit.learn(scale, fence, judged[scale.span], known, steps)
-                for scale, fence in zip(scales, fences, strict=True)
-            ]
-        order = {span: at for at, span in enumerate(judged)}
-        limits.sort(key=lambda limit: order[limit.scale.span])
+        for span, fences in _fences(Stopwatch(sample, watch.routine), amounts).items():
+            waits = watch.measure(span)
+            limits += [SpanLimit.learn(*each, waits, known, steps) for each in fences]
         return cls(watch.routine, limits)
 
     def findings(self, log: EventLog, cuts: Cuts) -> pd.DataFrame:
@@ -80,6 +62,26 @@ class Time:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         limits = [SpanLimit.from_json(limit) for limit in saved["limits"]]
         return cls(Routine(**saved["routine"]), limits)
+
+
+def _fences(watch: Stopwatch, amounts: Sequence[str]) -> dict[Span, list[tuple[Scale, float]]]:
+    """For each span that enough cases have, the sides that are judged and the fence on each."""
+    steps, trifle = watch.steps, _TRIFLE * watch.usual_case
+    known, repeated = _amounts_so_far(steps, amounts), repeated_steps(steps)
+    long, short = [], []
+    for span in spans_of(steps):
+        waits = watch.measure(span)
+        if steps.count_cases(waits.later[waits.comparable]) >= FEWEST_CASES:
+            scale = Scale.for_long(span, waits, known, trifle)
+            long.append((scale, scale.sample(waits, known, steps)))
+            if span.how == "work" or not repeated & {span.first, span.second}:
+                short.append((Scale(span), Scale(span).sample(waits, known, steps)))
+    by_span = defaultdict(list)
+    for side, factor in ((long, _LONG_FACTOR), (short, _SHORT_FACTOR)):
+        fences = fences_of([sample for _, sample in side], steps.ordinary_cases, factor)
+        for (scale, _), fence in zip(side, fences, strict=True):
+            by_span[scale.span].append((scale, fence))
+    return by_span
 
 
 def _amounts_so_far(steps: Steps, columns: Sequence[str]) -> AmountsSoFar:
