@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from nsad.declare.conditions import same
@@ -17,8 +18,8 @@ from nsad.detection.perspectives.tails import FEWEST_CASES
 from nsad.log.eventlog import RESOURCE, Integers
 
 _SOLE_SHARE = 0.9  # a name that does this much of a step is a system, a role or a desk
-_MOST_SHARED, _MOST_SHARED_BY_HABIT = 0.06, 0.01  # of the cases with both steps
-_FAR_FROM_CHANCE = 3  # as a factor, and in standard deviations
+_MOST_SHARED, _MOST_SHARED_OTHERWISE = 0.06, 0.015  # of the cases with both: approvals, and others
+_FAR = 3  # from chance: as a factor, and in standard deviations
 _NO_CHANCE = 0.0005  # that two steps of a case fall to one person
 _MOST_STEPS = 300  # the commonest, which bounds the pairs
 # Where four eyes are the custom. Other steps need the counts alone to show it.
@@ -100,21 +101,23 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     """
     rows, step = _doings(staff, placeholders, names)
 
-    def tally(groups: Integers) -> csr_array:
-        return csr_array((np.ones(len(rows)), (groups, step)), (groups.max() + 1, len(names)))
+    def tally(groups: Integers, weights: ArrayLike = 1.0) -> csr_array:
+        values = np.broadcast_to(weights, len(rows))
+        return csr_array((values, (groups, step)), (groups.max() + 1, len(names)))
 
     by_case, by_person = tally(staff.steps.owners[rows]).sign(), tally(staff.codes[rows])
-    by_hands = tally(np.cumsum(run_starts(_hands(staff, rows))) - 1)
+    by_hands = tally(hands := np.cumsum(run_starts(_hands(staff, rows))) - 1)
     both, overlap, shared = ((each.T @ each).toarray() for each in (by_case, by_person, by_hands))
-    chance = overlap / np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
-    expected = chance * both
-    avoided = shared < np.minimum(
-        expected / _FAR_FROM_CHANCE, expected - _FAR_FROM_CHANCE * expected**0.5
-    )
-    apart = (shared >= _FAR_FROM_CHANCE * expected) | (chance <= _NO_CHANCE)
+    combinations = np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
+    expected = overlap / combinations * both
+    # The overlap of the two staffs that is owed to the shared cases themselves.
+    owed = (tally(hands, by_person[staff.codes[rows], step]).T @ by_hands).toarray()
+    apart = overlap - owed - owed.T <= _NO_CHANCE * combinations
+    avoided = shared < np.minimum(expected / _FAR, expected - _FAR * np.sqrt(expected))
     approves = np.array([bool(_APPROVAL.search(name)) for name in names])
-    ceiling = np.where(avoided | approves, _MOST_SHARED, _MOST_SHARED_BY_HABIT)
-    kept = np.triu((both >= FEWEST_CASES) & (avoided | apart) & (shared <= ceiling * both), 1)
+    telling = apart | avoided | approves & (shared >= _FAR * expected)
+    ceiling = np.where(approves, _MOST_SHARED, _MOST_SHARED_OTHERWISE)
+    kept = np.triu((both >= FEWEST_CASES) & telling & (shared <= ceiling * both), 1)
     first, second = np.nonzero(kept)
     # Approvals come first, then what people avoid, then what most cases have.
     support = np.round(np.log2(both[kept]) * 2)

@@ -26,6 +26,7 @@ from nsad.log.eventlog import Floats, Integers, Mask
 _NEARLY_ALWAYS = 0.95
 _FURTHEST_ANCHOR = 30  # in distinct steps
 _SAMPLED_CASES = 5_000  # enough to tell which steps come first
+_PROMPT = 0.25  # of the events of a step
 _REPEATED = 1.5  # times in a case that has it
 _MOST_OUT_OF_HOURS = 0.5  # of the share that a step done round the clock would have
 _RARE_STEP = 0.02  # of the cases
@@ -105,10 +106,7 @@ class Routine:
     @classmethod
     def of(cls, steps: Steps) -> "Routine":
         starts, least = moments_of(steps.log)[0], _RARE_STEP * len(steps.log)
-        hours, rows = (
-            working_hours(starts),
-            {name: steps.rows(name) for name in steps.log.activities},
-        )
+        hours, rows = working_hours(starts), steps.by_activity
         at_work = np.array(hours)[starts.hour_of_week]
         most_off = _MOST_OUT_OF_HOURS * (1 - np.mean(hours))
         office = [name for name, own in rows.items() if 1 - at_work[own].mean() < most_off]
@@ -147,6 +145,26 @@ class Stopwatch:
         ends, offsets = self._moments[1].instants, self.steps.log.traces.offsets
         return float(np.median(ends[offsets[1:] - 1] - ends[offsets[:-1]]))
 
+    def may_be_rushed(self, span: Span) -> bool:
+        return span.how == "work" or not (
+            span.second in self._prompt or {span.first, span.second} & self._repeated
+        )
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        """Steps that recur in a rhythm of their own, and so fall next to others by chance."""
+        rows, count = self.steps.by_activity, self.steps.count_cases
+        return {name for name, own in rows.items() if len(own) > _REPEATED * count(own)}
+
+    @cached_property
+    def _prompt(self) -> set[str]:
+        """Steps that are often recorded together with the one before."""
+        at_once = np.diff(self._moments[1].instants, prepend=0) < MINUTE
+        at_once &= self.steps.previous >= 0
+        return {
+            name for name, own in self.steps.by_activity.items() if at_once[own].mean() > _PROMPT
+        }
+
     def _with_start(self, rows: Integers) -> Integers:
         starts, ends = self._moments
         return rows[starts.instants[rows] < ends.instants[rows]]
@@ -161,12 +179,6 @@ class Stopwatch:
         rare = ~pd.Index(self.steps.log.activities).isin(self.routine.common_steps)[traces.values]
         before = np.cumsum(rare) - rare
         return np.asarray(before > before[traces.offsets[:-1]][traces.owners])
-
-
-def repeated_steps(steps: Steps) -> set[str]:
-    """Those that recur in a rhythm of their own, and so fall next to other steps by chance."""
-    rows = {name: steps.rows(name) for name in steps.log.activities}
-    return {name for name, own in rows.items() if len(own) > _REPEATED * steps.count_cases(own)}
 
 
 def spans_of(steps: Steps) -> list[Span]:

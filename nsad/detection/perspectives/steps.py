@@ -19,7 +19,8 @@ class Steps:
     log: EventLog
 
     @cached_property
-    def _rows(self) -> dict[str, Integers]:
+    def by_activity(self) -> dict[str, Integers]:
+        """The rows of each."""
         codes = self.log.traces.values
         narrow = codes.astype(np.min_scalar_type(len(self.log.activities)))  # sorts by radix
         ends = np.cumsum(np.bincount(codes, minlength=len(self.log.activities)))
@@ -27,7 +28,7 @@ class Steps:
         return dict(zip(self.log.activities, parts, strict=False))
 
     def rows(self, activity: str) -> Integers:
-        return self._rows.get(activity, np.empty(0, np.intp))
+        return self.by_activity.get(activity, np.empty(0, np.intp))
 
     def pairs(self, first: str, second: str) -> tuple[Integers, Integers]:
         """For each `second` that has a `first` before it in its case: the latest such, and it."""
@@ -42,7 +43,7 @@ class Steps:
     def neighbours(self, first: str, second: str) -> tuple[Integers, Integers]:
         """Each `first` that a `second` directly follows, and that one."""
         later = self.rows(second)
-        code = self.log.activities.index(first) if first in self._rows else -2
+        code = self.log.activities.index(first) if first in self.by_activity else -2
         later = later[self.previous[later] == code]
         return later - 1, later
 

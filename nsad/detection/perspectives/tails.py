@@ -19,7 +19,7 @@ _DOUBT = 3  # about the standard error of such an edge, in units of that of a me
 _LEAST_SPREAD = 0.7
 _FEWEST_BEYOND = 4
 _WORTH_GOING_DEEPER = np.log(1.25)
-_RARE, _RAREST = 0.025, 0.001  # shares of cases: one to measure, and one to aim at
+_RARE, _RAREST = 0.025, 0.003  # shares of cases: one to measure, and one to aim at
 _MOST_EXTREME = 0.015  # of the cases: more are a habit of the process
 _KEPT_BY = 0.99  # of the ordinary values, so that a limit makes sense to require
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
-from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, repeated_steps, spans_of
+from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, spans_of
 from nsad.detection.perspectives.steps import Steps, gravest
 from nsad.detection.perspectives.tails import FEWEST_CASES, fences_of
 from nsad.detection.perspectives.time_limits import AmountsSoFar, Scale, SpanLimit
@@ -67,14 +67,14 @@ class Time:
 def _fences(watch: Stopwatch, amounts: Sequence[str]) -> dict[Span, list[tuple[Scale, float]]]:
     """For each span that enough cases have, the sides that are judged and the fence on each."""
     steps, trifle = watch.steps, _TRIFLE * watch.usual_case
-    known, repeated = _amounts_so_far(steps, amounts), repeated_steps(steps)
+    known = _amounts_so_far(steps, amounts)
     long, short = [], []
     for span in spans_of(steps):
         waits = watch.measure(span)
         if steps.count_cases(waits.later[waits.comparable]) >= FEWEST_CASES:
             scale = Scale.for_long(span, waits, known, trifle)
             long.append((scale, scale.sample(waits, known, steps)))
-            if span.how == "work" or not repeated & {span.first, span.second}:
+            if watch.may_be_rushed(span):
                 short.append((Scale(span), Scale(span).sample(waits, known, steps)))
     by_span = defaultdict(list)
     for side, factor in ((long, _LONG_FACTOR), (short, _SHORT_FACTOR)):
