@@ -19,6 +19,7 @@ from nsad.log.eventlog import RESOURCE, Integers
 
 _SOLE_SHARE = 0.9  # a name that does this much of a step is a system, a role or a desk
 _MOST_SHARED, _MOST_SHARED_OTHERWISE = 0.06, 0.015  # of the cases with both: approvals, and others
+_MAIN_SHARE = 0.2  # of the cases: among the many rarer pairs, some look broken by chance
 _FAR = 3  # from chance: as a factor, and in standard deviations
 _NO_CHANCE = 0.0005  # that two steps of a case fall to one person
 _MOST_STEPS = 300  # the commonest, which bounds the pairs
@@ -117,6 +118,7 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     approves = np.array([bool(_APPROVAL.search(name)) for name in names])
     telling = apart | avoided | approves & (shared >= _FAR * expected)
     ceiling = np.where(approves, _MOST_SHARED, _MOST_SHARED_OTHERWISE)
+    ceiling *= approves | (both >= _MAIN_SHARE * len(staff.steps.log))
     kept = np.triu((both >= FEWEST_CASES) & telling & (shared <= ceiling * both), 1)
     first, second = np.nonzero(kept)
     # Approvals come first, then what people avoid, then what most cases have.

@@ -29,7 +29,7 @@ _SAMPLED_CASES = 5_000  # enough to tell which steps come first
 _PROMPT = 0.25  # of the events of a step
 _REPEATED = 1.5  # times in a case that has it
 _MOST_OUT_OF_HOURS = 0.5  # of the share that a step done round the clock would have
-_RARE_STEP = 0.02  # of the cases
+_FEW_CASES = 0.02
 
 # Far apart, so that another month of the same process mostly gives the same limits.
 ROUND_TIMES = np.concatenate(
@@ -105,7 +105,7 @@ class Routine:
 
     @classmethod
     def of(cls, steps: Steps) -> "Routine":
-        starts, least = moments_of(steps.log)[0], _RARE_STEP * len(steps.log)
+        starts, least = moments_of(steps.log)[0], _FEW_CASES * len(steps.log)
         hours, rows = working_hours(starts), steps.by_activity
         at_work = np.array(hours)[starts.hour_of_week]
         most_off = _MOST_OUT_OF_HOURS * (1 - np.mean(hours))
@@ -144,6 +144,13 @@ class Stopwatch:
         """The median seconds from a case's first event to its last."""
         ends, offsets = self._moments[1].instants, self.steps.log.traces.offsets
         return float(np.median(ends[offsets[1:] - 1] - ends[offsets[:-1]]))
+
+    @property
+    def long_silence(self) -> float:
+        """The seconds between two events that few cases ever pass."""
+        gaps = np.diff(self._moments[1].instants, prepend=0) * (self.steps.previous >= 0)
+        longest = np.maximum.reduceat(gaps, self.steps.log.traces.offsets[:-1])
+        return float(np.quantile(longest, 1 - _FEW_CASES))
 
     def may_be_rushed(self, span: Span) -> bool:
         return span.how == "work" or not (

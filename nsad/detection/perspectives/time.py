@@ -19,6 +19,7 @@ from nsad.log.eventlog import TIMESTAMP, EventLog
 
 _SAMPLED_CASES = 50_000  # enough for the fences; the evidence counts every case
 _TRIFLE = 0.01  # of a usual case's length: delays shorter than this are all alike
+_SILENCE_FACTOR = 2
 _LONG_FACTOR, _SHORT_FACTOR = 3, 10  # short waits come by chance more easily
 
 
@@ -76,10 +77,15 @@ def _fences(watch: Stopwatch, amounts: Sequence[str]) -> dict[Span, list[tuple[S
             long.append((scale, scale.sample(waits, known, steps)))
             if watch.may_be_rushed(span):
                 short.append((Scale(span), Scale(span).sample(waits, known, steps)))
+    ceiling = np.log(max(_SILENCE_FACTOR * watch.long_silence, 1))
     by_span = defaultdict(list)
     for side, factor in ((long, _LONG_FACTOR), (short, _SHORT_FACTOR)):
         fences = fences_of([sample for _, sample in side], steps.ordinary_cases, factor)
-        for (scale, _), fence in zip(side, fences, strict=True):
+        for (scale, sample), fence in zip(side, fences, strict=True):
+            if scale.long and not scale.pace:
+                # However wild a step's tail, it ends somewhere beyond the longest usual silence.
+                own = np.quantile(sample.values, 0.95) + np.log(_LONG_FACTOR)
+                fence = min(fence, max(own, ceiling))
             by_span[scale.span].append((scale, fence))
     return by_span
 
