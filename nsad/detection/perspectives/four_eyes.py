@@ -113,12 +113,13 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     expected = overlap / combinations * both
     # The overlap of the two staffs that is owed to the shared cases themselves.
     owed = (tally(hands, by_person[staff.codes[rows], step]).T @ by_hands).toarray()
-    apart = overlap - owed - owed.T <= _NO_CHANCE * combinations
+    one_staff = np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal()))
+    apart = overlap - owed - owed.T <= np.minimum(_NO_CHANCE * combinations, one_staff / _FAR**2)
     avoided = shared < np.minimum(expected / _FAR, expected - _FAR * np.sqrt(expected))
     approves = np.array([bool(_APPROVAL.search(name)) for name in names])
     telling = apart | avoided | approves & (shared >= _FAR * expected)
     ceiling = np.where(approves, _MOST_SHARED, _MOST_SHARED_OTHERWISE)
-    ceiling *= approves | (both >= _MAIN_SHARE * len(staff.steps.log))
+    ceiling = ceiling * (approves | (both >= _MAIN_SHARE * len(staff.steps.log)))
     kept = np.triu((both >= FEWEST_CASES) & telling & (shared <= ceiling * both), 1)
     first, second = np.nonzero(kept)
     # Approvals come first, then what people avoid, then what most cases have.

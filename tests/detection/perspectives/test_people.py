@@ -11,7 +11,8 @@ def done_by(steps, *names):
 
 
 def pairs(count, team, replace):
-    rng, names = np.random.default_rng(0), [f"P{number}" for number in range(team)]
+    rng = np.random.default_rng(0)
+    names = np.array([f"P{number}" for number in range(team)])
     return [done_by("ab", *rng.choice(names, 2, replace)) for _ in range(count)]
 
 
@@ -27,9 +28,9 @@ def test_one_person_doing_both_is_found_where_a_team_avoids_it():
     }
 
 
-@pytest.mark.parametrize("team", [40, 150])
+@pytest.mark.parametrize("team", [40, 150, 2500])
 def test_it_is_no_finding_where_chance_explains_it(team):
-    assert found(People, log_from(pairs(3000, team, True))).empty
+    assert found(People, log_from(pairs(8000, team, True))).empty
 
 
 def test_system_accounts_and_blanks_are_nobody():

@@ -19,11 +19,11 @@ def test_a_long_and_a_short_wait_are_named_with_their_evidence():
     waits = [*np.linspace(2, 4, 498), 48, 3 / 3600]
     table = found(Time, log_from(timed(at, {"a": 0, "b": wait}) for at, wait in enumerate(waits)))
     assert table[["cause", "position", "partner"]].T.to_dict("list") == {
-        498: ["Precedence[a, b] | | |0,12,h", 2, 1],
-        499: ["Not Precedence[a, b] | | |0,1,h", 2, 1],
+        498: ["Precedence[a, b] | | |0,4,h", 2, 1],
+        499: ["Not Precedence[a, b] | | |0,15,m", 2, 1],
     }
     assert table["reason"][498] == (
-        "'b' came 2 days after 'a'. The usual time is 3 hours, and it is over 12 hours in "
+        "'b' came 2 days after 'a'. The usual time is 3 hours, and it is over 4 hours in "
         "1 of 500 cases."
     )
 
