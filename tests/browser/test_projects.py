@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
@@ -79,18 +80,16 @@ def test_one_rename_after_another_starts_from_the_name_and_meets_no_refusal(user
     user.load_file("Claims.csv", ORDERS)
     user.go("Projects")
     box = user.page.get_by_role("textbox", name="New name")
-    for file, old, new in [
-        ("Orders", "Orders.csv", "Audit"),  # the cards change places
-        ("Claims", "Claims.csv", "Q2"),
-        ("Orders", "Audit", "Q3"),
-    ]:
-        user.click("Rename", card(user, file))
+    # The cards change places under the open popover, again and again.
+    for old, new in pairwise(["Orders.csv", "Q0", "A1", "Q1", "A2", "Q2"]):
+        user.click("Rename", card(user, "Orders"))
         assert box.input_value() == old
         user.type("New name", new)
         assert "needs a name" not in user.page.locator("body").inner_text()
         user.page.keyboard.press("Escape")
         expect(box).to_have_count(0)
-    expect(user.main.locator(".strong")).to_have_text(["Q2", "Q3"])
+        user.settle()
+    expect(user.main.locator(".strong")).to_have_text(["Claims.csv", "Q2"])
 
 
 def test_a_labelled_project_that_is_deleted_and_imported_unseen_has_its_results(user):

@@ -54,8 +54,6 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *_: object) -> int
             f"Row {row + 1:,}, column {column + 1} has {len(text):,} characters, and an Excel cell "
             f"holds {MAX_CELL_LENGTH:,} at most. Write CSV instead."
         )
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter takes this for its own markup
-        return int(sheet.write_rich_string(row, column, text[0], text[1], text[2:]))
     return int(sheet.write_string(row, column, text))
 
 
