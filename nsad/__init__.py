@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         save_model,
         score,
         train,
+        update,
         why,
     )
 
@@ -29,6 +30,7 @@ __all__ = [
     "save_model",
     "score",
     "train",
+    "update",
     "why",
 ]
 

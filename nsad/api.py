@@ -122,6 +122,32 @@ def result_of(
     return model.score(log, register, as_verdicts(verdicts, log), on_progress=on_progress)
 
 
+def update(
+    project: str,
+    log: Log,
+    workspace: Path | str | None = None,
+    *,
+    out: Path | str | None = None,
+    force: bool = False,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
+) -> pd.DataFrame:
+    """Adds an export to the named project, which it makes and trains the first time.
+
+    Gives `case, cause, kind, position, reason` for the findings not reported before, and says what
+    it did in `attrs["notes"]`. If they cannot be written to `out`, the project stays as it was.
+    """
+    from nsad.workspace import nightly
+
+    def read(like: ReadOptions) -> EventLog:
+        return (
+            log if isinstance(log, EventLog) else reader.read_log(log, ReadOptions(**options), like)
+        )
+
+    name = Path(log).name if isinstance(log, Path | str) else "A table from Python"
+    return nightly.update(workspace, project, name, read, out, force, on_progress)
+
+
 def save_model(model: "Detector", path: Path | str) -> None:
     from nsad.storage.model_file import dump_model
 

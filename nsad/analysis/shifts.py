@@ -1,13 +1,17 @@
 """Changes of the process: causes that were rare, and have been common since some day."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nsad.analysis.follow_up import FLOW
 from nsad.analysis.periods import begun
 from nsad.analysis.shares import fit, percent
+from nsad.detection.findings import RULE
 from nsad.log.eventlog import EventLog
 
 _LEAST_CASES = 20  # fewer are quickly reviewed one by one
@@ -32,6 +36,19 @@ class Shift:
             f"{self.since:%B %Y}, {percent(self.share)} ({self.cases:,}) deviate in the same way, "
             f"against {percent(self.share_before)} before. For example: {self.example}"
         )
+
+
+def part_of(findings: pd.DataFrame, shifts: Sequence[Shift]) -> pd.Series:
+    """Which findings (`case, cause, kind, position, day`) only tell of these changes once more.
+
+    That is theirs, and what a new step does to the flow beside it. Never a required rule's.
+    """
+    own = pd.Series(False, findings.index)
+    for shift in shifts:
+        own |= findings["cause"].isin(shift.causes) & (findings["day"] >= pd.Timestamp(shift.since))
+    at = findings["position"].where(own).groupby(findings["case"]).transform("first")
+    beside = findings["kind"].isin(FLOW) & ((findings["position"] - at).abs() <= 1)
+    return (own | beside) & (findings["kind"] != RULE)
 
 
 def shifts_in(log: EventLog, findings: pd.DataFrame) -> list[Shift]:
@@ -63,6 +80,11 @@ def shifts(findings: pd.DataFrame, cases_by_day: pd.Series) -> list[Shift]:
     return [shift for shift, _ in found]
 
 
+def is_rise(lower: Any, higher: Any, cases: Any) -> Any:
+    """Whether two shares lie far apart, with so many `cases` behind the higher."""
+    return (cases >= _LEAST_CASES) & (higher >= _LEAST_RISE * lower)
+
+
 def _shift(findings: pd.DataFrame, cases_by_day: pd.Series) -> Shift | None:
     """At the day that best parts a lower rate from a higher one."""
     hits = findings["day"].value_counts().reindex(cases_by_day.index, fill_value=0).to_numpy()
@@ -74,7 +96,7 @@ def _shift(findings: pd.DataFrame, cases_by_day: pd.Series) -> Shift | None:
         return None
     best = gain.argmax()
     share, share_before = hits_since[best] / since[best], hits_before[best] / before[best]
-    if hits_since[best] < _LEAST_CASES or share < max(_LEAST_SHARE, _LEAST_RISE * share_before):
+    if share < _LEAST_SHARE or not is_rise(share_before, share, hits_since[best]):
         return None
     cause, reason = findings[["cause", "reason"]].iloc[-1]
     day = cases_by_day.index[best + 1].date()

@@ -2,7 +2,7 @@
 
 import click
 
-from nsad.cli import app, convert, detection, rules, why
+from nsad.cli import app, convert, detection, rules, update, why
 from nsad.cli.console import PlainErrors
 
 COMMANDS = [
@@ -12,6 +12,7 @@ COMMANDS = [
     rules.check,
     detection.detect,
     detection.score,
+    update.update,
     why.why,
 ]
 

@@ -49,6 +49,7 @@ class Changes:
 class Merged:
     log: EventLog  # the history's cases in their order, then the new ones
     changed: Mask  # by case: new, or different in any way
+    rewritten: Mask  # by case: changed by more than further events
     changes: Changes
     restarted: int  # known cases that take their first step once more, and repeat no event
 
@@ -209,10 +210,13 @@ class _Rows:
 
         added, corrected = ~self.old & self.single, ~self.old & ~self.single & ~self.same
         extra = self.table[self.export.events.columns.difference(self.history.events.columns)]
-        altered = added | corrected | self.withdrawn | extra.notna().any(axis=1).to_numpy()
+        filled_in = ~self.single & extra.notna().any(axis=1).to_numpy()
+        altered = corrected | self.withdrawn | filled_in
         moved = (np.diff(earlier) < 0) & (np.diff(self.case[rows]) == 0)
         altered[rows[1:][moved]] = True
-        changed = (self._count(altered) > 0)[rows[log.traces.offsets[:-1]]]
+        firsts = rows[log.traces.offsets[:-1]]
+        rewritten = self._count(altered)[firsts] > 0
+        changed = rewritten | (self._count(added)[firsts] > 0)
         changes = Changes(
             new_cases=len(log) - len(self.history),
             changed_cases=int(changed[: len(self.history)].sum()),
@@ -221,7 +225,7 @@ class _Rows:
             corrected_events=int(corrected.sum()),
             removed_events=int(self.withdrawn.sum()),
         )
-        return Merged(log, changed, changes, self._restarted())
+        return Merged(log, changed, rewritten, changes, self._restarted())
 
     def _restarted(self) -> int:
         openings = pd.Series(self.activity[self.firsts])

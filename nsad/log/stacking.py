@@ -36,6 +36,11 @@ def conform(export: EventLog, history: EventLog) -> EventLog:
     return export.with_events(events)
 
 
+def joined(logs: Sequence[EventLog]) -> EventLog:
+    """Logs of different cases as one, with the first one's notes and options."""
+    return logs[0].with_events(compact(stack([log.events for log in logs])))
+
+
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Tables of events below each other. A column that one of them lacks is blank there."""
     names = dict.fromkeys(name for table in tables for name in table)

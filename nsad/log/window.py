@@ -66,6 +66,12 @@ class Window:
     def __or__(self, other: "Window") -> "Window":
         return self._by_day(*np.concatenate([self.days, other.days]).T)
 
+    def __sub__(self, part: "Window") -> "Window":
+        """Without some of its events. A day that keeps any keeps its first and last instant."""
+        days = self.days.copy()
+        days[np.searchsorted(days[:, 0] // DAY, part.days[:, 0] // DAY), 2] -= part.days[:, 2]
+        return Window(days[days[:, 2] > 0])
+
     def __bool__(self) -> bool:
         return len(self.days) > 0
 

@@ -1,7 +1,7 @@
 """The tables of a project file. A new file takes every step below, an older one those it lacks.
 
 A released step never changes. Times are ISO 8601 in UTC. A column named after a log, model,
-findings or labels holds a digest in `blobs`. The first log is the one trained on.
+findings or labels holds a digest in `blobs`.
 """
 
 import json
@@ -56,6 +56,7 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         CREATE TABLE verdict_cases (verdict_id INTEGER NOT NULL, case_id TEXT NOT NULL,
             fingerprints BLOB NOT NULL, PRIMARY KEY (verdict_id, case_id))""",
     )
+    _add_history(connection)
     for id, text in connection.execute("SELECT id, details FROM runs").fetchall():
         details = json.loads(text)
         ticks = [["tick", rule, None, None, *signed] for rule, *signed in details.pop("approvals")]
@@ -63,6 +64,28 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         connection.execute("UPDATE runs SET details = ? WHERE id = ?", [json.dumps(details), id])
     _fingerprint_each_column(connection)
     connection.execute("DROP TABLE judged_cases")
+
+
+def _add_history(connection: sqlite3.Connection) -> None:
+    """`pages`, `cases` and `days` hold the merged exports, and are filled when first needed."""
+    _run(
+        connection,
+        """ALTER TABLE logs ADD COLUMN role TEXT NOT NULL DEFAULT 'single';
+        ALTER TABLE logs ADD COLUMN receipt TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE runs ADD COLUMN log_id INTEGER;
+        UPDATE runs SET log_id = (SELECT min(id) FROM logs);
+        CREATE TABLE pages (id INTEGER PRIMARY KEY, log TEXT NOT NULL);
+        CREATE TABLE cases (id TEXT PRIMARY KEY, page INTEGER NOT NULL, due INTEGER);
+        CREATE INDEX cases_by_page ON cases (page);
+        CREATE INDEX cases_by_due ON cases (due) WHERE due IS NOT NULL;
+        CREATE TABLE days (day INTEGER PRIMARY KEY, cases INTEGER NOT NULL);
+        CREATE TABLE followed ("case" TEXT NOT NULL, cause TEXT NOT NULL, kind TEXT NOT NULL,
+            position INTEGER NOT NULL, reason TEXT NOT NULL, day INTEGER NOT NULL,
+            state TEXT NOT NULL, raised_by INTEGER NOT NULL, met_by INTEGER NOT NULL,
+            events INTEGER NOT NULL, reported INTEGER NOT NULL, PRIMARY KEY ("case", cause));
+        CREATE INDEX followed_by_cause ON followed (state, cause);
+        CREATE INDEX unreported ON followed (state) WHERE NOT reported""",
+    )
 
 
 def _fingerprint_each_column(connection: sqlite3.Connection) -> None:

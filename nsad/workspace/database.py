@@ -26,7 +26,7 @@ from nsad.workspace.caching import per_project
 _PART_BYTES = 64 << 20  # SQLite refuses a single value of a gigabyte
 
 DIGESTS_IN_USE = """SELECT log FROM logs UNION SELECT labels FROM logs WHERE labels IS NOT NULL
-    UNION SELECT model FROM runs UNION SELECT findings FROM findings"""
+    UNION SELECT model FROM runs UNION SELECT findings FROM findings UNION SELECT log FROM pages"""
 
 
 def damaged(cause: object) -> NsadError:
@@ -140,10 +140,14 @@ class Blob:
 
     def read(self) -> bytes:
         with self.database.transaction() as connection:
-            data = blob_bytes(connection, self.digest)
-        if hashlib.sha256(data).hexdigest() != self.digest:
-            raise damaged("a checksum does not match")
-        return data
+            return checked_blob(connection, self.digest)
+
+
+def checked_blob(connection: sqlite3.Connection, digest: str) -> bytes:
+    data = blob_bytes(connection, digest)
+    if hashlib.sha256(data).hexdigest() != digest:
+        raise damaged("a checksum does not match")
+    return data
 
 
 def store_blob(connection: sqlite3.Connection, data: bytes) -> str:

@@ -8,7 +8,7 @@ from nsad.declare.validation import validate
 from nsad.feedback.decisions import KINDS, Decision, Register, SignOff, Tick, subject_of
 from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.workspace.database import Database, store_preference
-from nsad.workspace.records import log_entries
+from nsad.workspace.records import training_entry
 
 _COLUMNS = "kind, subject, causes, until, name, reason, time"
 _SAME = "kind = ? AND subject = ?"
@@ -41,7 +41,7 @@ class DecisionStore:
         register = self.register()
         rules = register.adding(*decisions).required_rules
         if rules != register.required_rules:
-            validate(log_entries(self.database)[0].log, rules)
+            validate(training_entry(self.database).log, rules)
         earlier = {_key(one): one for one in (*register.decisions, *self.withdrawn())}
         fresh = SignOff(self.signer, "", datetime.now(UTC))
         with self.database.transaction(write=True) as connection:

@@ -49,7 +49,7 @@ def choose_name_column(project: Project, column: str | None) -> None:
 def names_of(project: Project) -> Names:
     """From the chosen column of every log, as a later one may bring new activities."""
     column = chosen_name_column(project)
-    entries = reversed(project.logs()) if column else []
+    entries = reversed(project.reviewable()) if column else []
     found = (_readable_names(entry).get(column or "", {}) for entry in entries)
     return Names({code: name for names in found for code, name in names.items()})
 

@@ -1,6 +1,7 @@
 """A project: its logs, decisions and runs. Every change is on disk when the call returns."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -15,18 +16,23 @@ from nsad.errors import NsadError
 from nsad.feedback.decisions import SignOff, Tick
 from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
-from nsad.log.read.options import ReadOptions
 from nsad.storage.log_file import dump_log
 from nsad.workspace.database import Blob, Database, drop_unused_blobs, now, store_blob
 from nsad.workspace.decision_store import DecisionStore
+from nsad.workspace.history_entry import HistoryEntry
 from nsad.workspace.records import (
+    LEARNT_FROM,
+    PERIOD,
+    SINGLE,
     LogEntry,
     Recipe,
     Run,
     approval_of,
     dump_details,
+    export_entries,
     log_entries,
     restore_details,
+    training_entry,
 )
 from nsad.workspace.verdicts import VerdictStore
 
@@ -34,6 +40,7 @@ from nsad.workspace.verdicts import VerdictStore
 @dataclass(frozen=True)
 class Project:
     database: Database
+    learning: int | None = None  # a log to train on that is not yet the one in force
 
     @property
     def path(self) -> Path:
@@ -73,26 +80,52 @@ class Project:
         self.database.change("UPDATE project SET name = ?", name.strip())
 
     def logs(self) -> list[LogEntry]:
-        """The log that is trained on, then the later ones."""
-        return log_entries(self.database)
+        """The log that is trained on, then any that stand by themselves."""
+        first, entries = self.first_log, log_entries(self.database)
+        return [first, *(one for one in entries if one.role == SINGLE and one != first)]
+
+    def reviewable(self) -> list[LogEntry]:
+        """The `logs`, and last the history, if it is more than the first of them."""
+        logs, exports = self.logs(), export_entries(self.database)
+        if len(exports) > 1:
+            logs.append(HistoryEntry.of(exports))
+        if logs[0].role == PERIOD:
+            logs.append(HistoryEntry.of(exports, logs[0]))
+        return logs
 
     @property
     def first_log(self) -> LogEntry:
-        return self.logs()[0]
+        """The log that is trained on: the project's first, until it learns from another period."""
+        return training_entry(self.database, self.learning)
 
-    def add_log(self, name: str, log: EventLog, options: ReadOptions | None = None) -> None:
-        data, options = dump_log(log), log.options
-        with self.database.transaction(write=True) as connection:
-            connection.execute(
-                "INSERT INTO logs (name, time, options, log) VALUES (?, ?, ?, ?)",
-                [name, now(), json.dumps(asdict(options)), store_blob(connection, data)],
-            )
+    @property
+    def history(self) -> LogEntry:
+        """All exports as one log."""
+        exports = export_entries(self.database)
+        return HistoryEntry.of(exports) if len(exports) > 1 else exports[0]
 
-    def remove_later_log(self, entry: LogEntry) -> None:
+    def add_log(self, name: str, log: EventLog) -> None:
+        data = dump_log(log)
         with self.database.transaction(write=True) as connection:
-            connection.execute("DELETE FROM logs WHERE id = ?", [entry.id])
-            connection.execute("DELETE FROM findings WHERE log_id = ?", [entry.id])
-            drop_unused_blobs(connection)
+            insert_log(connection, name, log, data, SINGLE)
+
+    def with_period(self, name: str, log: EventLog) -> "Project":
+        """The project as it would be with this log to train on. Its runs show only there."""
+        data = dump_log(log)
+        with self.database.transaction(write=True) as connection:
+            return replace(self, learning=insert_log(connection, name, log, data, PERIOD))
+
+    def learn_from(self, entry: LogEntry) -> None:
+        """Puts this log and its runs in force."""
+        self.database.prefer(LEARNT_FROM, entry.id)
+
+    def drop_other_periods(self) -> None:
+        kept = self.first_log.id
+        with self.database.transaction(write=True) as connection:
+            connection.execute("DELETE FROM logs WHERE role = ? AND id != ?", [PERIOD, kept])
+            connection.execute("DELETE FROM runs WHERE log_id NOT IN (SELECT id FROM logs)")
+            connection.execute("DELETE FROM findings WHERE run_id NOT IN (SELECT id FROM runs)")
+            drop_stale_findings(connection)
 
     def set_labels(self, entry: LogEntry, labels: pd.DataFrame) -> None:
         with self.database.transaction(write=True) as connection:
@@ -126,7 +159,8 @@ class Project:
     def runs(self) -> list[Run]:
         """Oldest first. The last one is in force."""
         rows = self.database.query(
-            "SELECT id, time, details, model, threshold FROM runs ORDER BY id"
+            "SELECT id, time, details, model, threshold FROM runs WHERE log_id = ? ORDER BY id",
+            self.first_log.id,
         )
         return [
             Run(
@@ -154,15 +188,15 @@ class Project:
         """`findings` are the first log's. A moved threshold holds until the settings change."""
         last = self.latest_run()
         threshold = last.threshold if last and last.recipe.settings == recipe.settings else None
-        details = dump_details(recipe, satisfiability)
+        details, log_id = dump_details(recipe, satisfiability), self.first_log.id
         with self.database.transaction(write=True) as connection:
             run_id = connection.execute(
-                "INSERT INTO runs (time, details, model, threshold) VALUES (?, ?, ?, ?)",
-                [now(), details, store_blob(connection, model), threshold],
+                "INSERT INTO runs (time, details, model, threshold, log_id) VALUES (?, ?, ?, ?, ?)",
+                [now(), details, store_blob(connection, model), threshold, log_id],
             ).lastrowid
             connection.execute(
-                "INSERT INTO findings SELECT ?, min(id), ? FROM logs",
-                [run_id, store_blob(connection, findings)],
+                "INSERT INTO findings VALUES (?, ?, ?)",
+                [run_id, log_id, store_blob(connection, findings)],
             )
 
     def move_threshold(self, run: Run, threshold: float | None) -> None:
@@ -175,9 +209,29 @@ class Project:
         return Blob(rows[0][0], self.database) if rows else None
 
     def add_findings(self, run: Run, entry: LogEntry, findings: bytes) -> None:
+        if entry.id not in [log.id for log in self.reviewable()]:  # it is gone, or has grown
+            return
         with self.database.transaction(write=True) as connection:
-            connection.execute(
-                "INSERT OR REPLACE INTO findings SELECT ?, id, ? FROM logs WHERE id = ?",
-                [run.id, store_blob(connection, findings), entry.id],
-            )
-            drop_unused_blobs(connection)  # the log may have been removed meanwhile
+            sql = "INSERT OR REPLACE INTO findings VALUES (?, ?, ?)"
+            connection.execute(sql, [run.id, entry.id, store_blob(connection, findings)])
+            drop_unused_blobs(connection)
+
+
+def insert_log(
+    connection: sqlite3.Connection,
+    name: str,
+    log: EventLog,
+    data: bytes,
+    role: str,
+    receipt: str = "{}",
+) -> int | None:
+    return connection.execute(
+        "INSERT INTO logs (name, time, options, log, role, receipt) VALUES (?, ?, ?, ?, ?, ?)",
+        [name, now(), json.dumps(asdict(log.options)), store_blob(connection, data), role, receipt],
+    ).lastrowid
+
+
+def drop_stale_findings(connection: sqlite3.Connection) -> None:
+    """Those on removed logs, and on the history, which is then scored when a page next shows it."""
+    connection.execute("DELETE FROM findings WHERE log_id NOT IN (SELECT id FROM logs)")
+    drop_unused_blobs(connection)

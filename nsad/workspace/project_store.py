@@ -49,6 +49,17 @@ class ProjectStore:
                 return project
         raise NsadError("That project is not among yours. It may have been deleted.")
 
+    def named(self, name: str) -> Project | None:
+        """None only if there surely is none: a project that does not open may be the one."""
+        projects, faults = self.survey()
+        alike = [project for project in projects if project.name == name]
+        if len(alike) > 1:
+            raise NsadError(f"{len(alike)} projects are named '{name}'. Rename one in the app.")
+        if not alike and faults:
+            project, fault = next(iter(faults.items()))
+            raise NsadError(f"'{name}' may be the project in {project.path}. {fault}")
+        return alike[0] if alike else None
+
     def create(
         self,
         file_name: str,
@@ -59,14 +70,23 @@ class ProjectStore:
         story: str = "",
         labels: pd.DataFrame | None = None,
     ) -> Project:
+        with self.creating(file_name, log, title, story) as project:
+            if labels is not None:
+                project.set_labels(project.first_log, labels)
+        return _published(project.path)
+
+    @contextmanager
+    def creating(
+        self, file_name: str, log: EventLog, title: str = "", story: str = ""
+    ) -> Iterator[Project]:
+        """A new project, which appears only if the block ends well."""
         name = self._unused_name(title or file_name)
         with self._draft() as path:
             project = Project(Database.create(path))
             project.database.change("INSERT INTO project VALUES (?, ?, ?)", name, now(), story)
             project.add_log(file_name, log)
-            if labels is not None:
-                project.set_labels(project.first_log, labels)
-            return self._publish(path)
+            yield project
+            self._publish(path)
 
     def create_from_sample(self, sample: Sample) -> Project:
         return self.create(
@@ -123,7 +143,12 @@ class ProjectStore:
                     path.unlink()
 
     def _publish(self, draft: Path) -> Project:
-        return Project(Database(draft.rename(draft.with_suffix(_SUFFIX))))
+        draft.rename(draft.with_suffix(_SUFFIX))
+        return _published(draft)
+
+
+def _published(draft: Path) -> Project:
+    return Project(Database(draft.with_suffix(_SUFFIX)))
 
 
 def _read_records(project: Project) -> None:

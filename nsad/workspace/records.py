@@ -2,6 +2,7 @@
 
 import io
 import json
+import sqlite3
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -24,6 +25,12 @@ from nsad.storage.log_file import restore_log
 from nsad.workspace.caching import per_project
 from nsad.workspace.database import Blob, Database
 
+# The roles of a log. The history is made of the first two kinds.
+SINGLE = "single"  # can be looked at by itself: the first, and the later ones of format 1
+EXPORT = "export"
+PERIOD = "period"  # a part of the history that was learnt from
+LEARNT_FROM = "learnt from"  # the preference that names a log, unless it is the first
+
 
 @dataclass(frozen=True)
 class LogEntry:
@@ -33,6 +40,8 @@ class LogEntry:
     options: ReadOptions
     log_blob: Blob
     labels_blob: Blob | None
+    role: str = SINGLE
+    receipt: str = field(default="{}", compare=False)  # see `history_state.Receipt`
 
     @property
     def path(self) -> Path:
@@ -87,8 +96,10 @@ class Run:
     threshold: float | None  # None until somebody moves it
 
 
-def log_entries(database: Database) -> list[LogEntry]:
-    """The log that is trained on, then the later ones."""
+def log_entries(database: Database, connection: sqlite3.Connection | None = None) -> list[LogEntry]:
+    """Every stored log, oldest first."""
+    sql = "SELECT id, name, time, options, log, labels, role, receipt FROM logs ORDER BY id"
+    rows = connection.execute(sql).fetchall() if connection else database.query(sql)
     return [
         LogEntry(
             id,
@@ -97,11 +108,21 @@ def log_entries(database: Database) -> list[LogEntry]:
             ReadOptions(**json.loads(options)),
             Blob(log, database),
             Blob(labels, database) if labels else None,
+            *rest,
         )
-        for id, name, time, options, log, labels in database.query(
-            "SELECT id, name, time, options, log, labels FROM logs ORDER BY id"
-        )
+        for id, name, time, options, log, labels, *rest in rows
     ]
+
+
+def export_entries(
+    database: Database, connection: sqlite3.Connection | None = None
+) -> list[LogEntry]:
+    return [entry for entry in log_entries(database, connection) if entry.role != PERIOD]
+
+
+def training_entry(database: Database, id: int | None = None) -> LogEntry:
+    entries, id = log_entries(database), id or database.preference(LEARNT_FROM)
+    return next((entry for entry in entries if entry.id == id), entries[0])
 
 
 def approval_of(tick: Tick) -> Approval:

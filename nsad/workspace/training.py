@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from nsad.progress import OnProgress
 from nsad.workspace.jobs import Job, JobQueue
@@ -11,6 +12,7 @@ from nsad.workspace.records import LogEntry, Recipe, Run
 from nsad.workspace.runs import score, train
 
 PRETRAINING, FINE_TUNING = "Learning the log", "Fine-tuning"
+_REVISING = "history"
 
 
 class Trainer:
@@ -37,9 +39,20 @@ class Trainer:
     def scoring(self, project: Project, run: Run, entry: LogEntry) -> Job:
         """The job that scores a later log, started if there is none yet."""
         with self._lock:
-            if (run.id, entry.id) not in self._jobs.get(project, {}):
+            job = self._jobs.get(project, {}).get((run.id, entry.id))
+            # A history that was taken back is the same log again, but its findings are gone.
+            if job is None or (job.state == "done" and not project.findings_blob(run, entry)):
                 self.start_scoring(project, run, entry)
             return self._jobs[project][run.id, entry.id]
+
+    def start_revising(
+        self, project: Project, title: str, work: Callable[[OnProgress], Any]
+    ) -> None:
+        """Work on the project's history, one piece at a time."""
+        self._submit(project, _REVISING, title, work)
+
+    def revising(self, project: Project) -> Job | None:
+        return self._jobs.get(project, {}).get(_REVISING)
 
     def training(self, project: Project) -> Job | None:
         """The training under way, or else the one that ended last."""

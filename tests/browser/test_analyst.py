@@ -1,4 +1,4 @@
-"""The threshold, the queue, verdicts, downloads and next month's log."""
+"""The threshold, the queue, verdicts and downloads."""
 
 import io
 import re
@@ -86,63 +86,6 @@ def test_a_legitimate_verdict_suggests_its_rule_and_survives_retraining(analyst)
     user.go("Review")
     expect(user.open_case(case)).to_contain_text("Not flagged")
     expect(user.part("case")).to_contain_text("✓ Legitimate")
-
-
-def test_next_months_log_has_new_recurring_and_resolved_findings(analyst):
-    user = analyst
-    events = pd.read_csv(SAMPLE.log_path)
-    ordinary = LABELS[LABELS["path"].isna()].groupby("kind")["case"]
-    (kept, mended), (normal, spoiled) = (
-        ordinary.get_group("insert")[:2],
-        ordinary.get_group("normal")[:2],
-    )
-    later = pd.concat(
-        [
-            events[events["case"] == kept],
-            events[events["case"] == normal].assign(case=mended),
-            events[events["case"] == spoiled].replace("Check budget", "Call the minister"),
-            pd.concat([events[events["case"] == normal]] * 5).assign(case="long", resource="New"),
-        ]
-    )
-    user.go("Review")
-    for case in (mended, kept):
-        user.click("Anomaly", user.open_case(case))
-    error = user.part("case").get_by_text(", threshold").inner_text()
-    user.go("Next month")
-    user.upload("february.csv", later.to_csv(index=False).encode())
-    user.click("Score this log")
-    counts = [user.number(label) for label in ("New", "Recurring", "Resolved", "With a verdict")]
-    assert counts == [2, 1, 1, 1]
-    user.click("Review this log")
-    user.sees("3 cases, 2 to judge")
-    user.page.reload()
-    user.sees("3 cases, 2 to judge")
-    user.settle()
-    expect(user.open_case(kept)).to_contain_text(error)  # whatever else the file holds
-    expect(user.part("case")).to_contain_text("✕ Anomaly")
-    expect(user.open_case("long")).to_contain_text("Show every step")
-    expect(user.open_case(spoiled).locator(".strong")).to_contain_text("Call the minister")
-    user.go("Next month")
-    user.click("Remove this log")
-    user.click("Remove it")
-    expect(user.metric("Recurring")).to_have_count(0)
-
-
-def test_cases_cut_by_the_export_are_listed_apart_and_not_flagged(analyst):
-    user = analyst
-    events = pd.read_csv(SAMPLE.log_path)
-    events = events[events["case"].isin(LABELS.query("kind == 'normal' and path.isna()")["case"])]
-    exported = events[events["timestamp"] < "2025-06-01"]
-    unfinished = set(exported["case"]) & set(events.drop(exported.index)["case"])
-    user.go("Next month")
-    user.upload("until-june.csv", exported.to_csv(index=False).encode())
-    user.click("Score this log")
-    user.click("Review this log")
-    user.choose("Show", "Cut by the export")
-    expect(user.part("case")).to_contain_text("Cut by the export: still running")
-    listed = user.part("queue").locator("b").all_inner_texts()
-    assert listed and set(listed) <= unfinished
-    expect(user.open_case(max(unfinished))).to_contain_text("Not flagged")
 
 
 def test_another_method_is_trained_compared_with_the_first_and_measured(analyst):

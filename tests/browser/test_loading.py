@@ -155,7 +155,7 @@ def test_names_show_literally_everywhere_and_fetch_nothing(user):
 
     user.go("Next month")
     user.upload("![a](b.png).csv", log.replace(RARE, f"{first}!").to_csv(index=False).encode())
-    user.click("Score this log")
+    user.click("Add this export")
     user.sees(f"'{first}!' is an unknown activity")
     user.go("Projects")
     user.click("Rename")

@@ -13,6 +13,7 @@ from nsad.detection.settings import Settings
 from nsad.errors import NsadError
 from nsad.progress import ignore_progress
 from nsad.workspace import database
+from nsad.workspace.history import History
 from nsad.workspace.outcome import outcome_of, scored_outcome
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.records import Recipe
@@ -38,6 +39,9 @@ def test_every_format_version_still_opens_and_scores(store, fixture):
     assert (verdict.judgement, verdict.comment) == ("anomaly", "Nobody approved it")
     score(project, pretrained, later, ignore_progress)
     assert outcome_of(project, pretrained, later).flagged.tolist() == [False, True]
+    added = History(project).add("third.csv", log_of({"new": NORMAL[::-1], "normal-0": NORMAL}))
+    assert added.receipt.cases["new"] == 1
+    assert list(project.history.log.case_ids) == [*TRACES, "new"]
 
 
 def altered(exported, sql):
@@ -116,7 +120,7 @@ def test_a_removed_log_is_not_in_the_export(project):
     later = project.logs()[1]
     piece = later.log_blob.read()[20:120]
     assert piece in project.database.export()
-    project.remove_later_log(later)
+    History(project).take_back(later)
     assert piece not in project.database.export()
 
 

@@ -68,14 +68,14 @@ def open_review(project: Project) -> tuple[LogEntry, ReviewState]:
 
 def _choose_log(project: Project, wanted: int | None) -> LogEntry:
     """Asks if there are several. The address names the log, so that a reload stays with it."""
-    entries = {str(entry.id): entry for entry in project.logs()}
-    key, first = f"review-log-{project.id}", next(iter(entries))
+    entries = {str(entry.id): entry for entry in project.reviewable()}
+    key, latest = f"review-log-{project.id}", list(entries)[-1]
     id = str(wanted or st.session_state.get(key) or st.query_params.get(_LOG))
-    id = st.session_state[key] = id if id in entries else first
+    id = st.session_state[key] = id if id in entries else latest
     if len(entries) > 1:
         names = {id: f"{number}. {entries[id].name}" for number, id in enumerate(entries, 1)}
         choice = bound(f"choose-{key}", id, partial(st.session_state.__setitem__, key))
         st.selectbox("Log", names, format_func=names.__getitem__, width=400, **choice)
-    if st.query_params.get(_LOG, first) != id:
+    if st.query_params.get(_LOG, latest) != id:
         st.query_params[_LOG] = id
     return entries[id]
