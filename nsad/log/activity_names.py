@@ -6,6 +6,7 @@ from nsad.log.eventlog import ACTIVITY, EventLog
 
 _NAMED_SHARE = 0.9  # of the activities; the others keep their code
 _DISTINCT_SHARE = 0.5  # fewer names than this group activities, and do not name them
+_WORDIER = 0.5  # a column of other codes differs by less
 
 
 def readable_names(log: EventLog) -> dict[str, dict[str, str]]:
@@ -17,7 +18,7 @@ def readable_names(log: EventLog) -> dict[str, dict[str, str]]:
         if (
             len(names) >= _NAMED_SHARE * len(codes)
             and names.nunique() > max(1, _DISTINCT_SHARE * len(codes))
-            and _wordiness(names) > _wordiness(codes)
+            and _wordiness(names) > _wordiness(codes) + _WORDIER
         ):
             names = names.reindex(codes.index).fillna(codes)
             shared = names.duplicated(keep=False)

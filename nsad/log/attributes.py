@@ -89,4 +89,6 @@ def _is_categorical(column: pd.Series, cases: int) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return re.findall(
+        r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=ID)(?=[a-z]{2})", " ", name).lower()
+    )

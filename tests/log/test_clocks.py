@@ -38,9 +38,23 @@ def test_excels_day_number_takes_a_clock_too(read):
     assert log.local_times[0] == pd.Timestamp("2024-03-25 09:15")
 
 
-def test_a_duration_is_no_clock(traces):
-    cells = (f"25.03.2024;0:{minutes}" for minutes in (30, 20, 10))
-    assert traces(table("Date;Duration", *cells)) == {"1": ["C", "B", "A"]}
+@pytest.mark.parametrize(
+    ("name", "start"), [("Duration", "0:"), ("Hours", "1."), ("Bill No", "1002")]
+)
+def test_a_duration_or_an_id_is_no_clock(traces, name, start):
+    cells = (f"25.03.2024;{start}{end}" for end in (30, 20, 10))
+    assert traces(table(f"Date;{name}", *cells)) == {"1": ["C", "B", "A"]}
+
+
+def test_a_missing_clock_is_named(read):
+    with pytest.raises(BadRows, match="row 3 .* nothing in 'Time'"):
+        read(table("Date;Time", "25.03.2024;9:00", "25.03.2024;", "25.03.2024;8:00"))
+
+
+@pytest.mark.parametrize("start", ["01/02/2024", "2024-01-02T09:00+01:00", "Rome"])
+def test_an_odd_start_column_does_not_stop_reading(traces, start):
+    cells = (f"2024-03-0{day} 10:00;{start}" for day in (3, 2, 1))
+    assert traces(table("Timestamp;Start", *cells)) == IN_ORDER
 
 
 def test_each_date_has_its_own_clock(traces):

@@ -5,6 +5,7 @@ import pandas as pd
 
 from nsad.errors import NsadError
 from nsad.log.eventlog import ACTIVITY, CASE, TIMESTAMP, Mask
+from nsad.log.read.columns import CLOCK
 from nsad.log.read.options import BadRows, ChoiceNeeded
 from nsad.log.read.raw_table import RawTable
 
@@ -50,6 +51,10 @@ def _describe(table: RawTable, row: int, columns: dict[str, str], role: str) -> 
         fault = f"no {role} in '{columns[role]}'"
     elif role == CASE:
         fault = f"the case id '{value}', which a spreadsheet has rounded (export it as text)"
+    elif CLOCK in columns:
+        clock = table.frame[columns[CLOCK]].iloc[row]
+        clock = f"nothing in '{columns[CLOCK]}'" if pd.isna(clock) else f"'{str(clock)[:80]}'"
+        fault = f"the unreadable time '{str(value)[:80]}' with {clock}"
     else:
         fault = f"the unreadable time '{str(value)[:80]}'"
     return f"{table.unit} {place} has {fault}"

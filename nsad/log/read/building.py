@@ -113,7 +113,8 @@ def _ranks(sorting: pd.Series) -> pd.Series:
 def _in_order(rows: Integers, events: pd.DataFrame, ranks: pd.Series | None) -> Integers:
     """By case, then instant, then rank. The sort is stable, so the file breaks the last ties."""
     keys = {CASE: events[CASE].cat.codes, TIMESTAMP: events.get(TIMESTAMP), SORTING: ranks}
-    table = pa.table({name: key for name, key in keys.items() if key is not None}).take(rows)
+    table = pa.table({name: key for name, key in keys.items() if key is not None})
+    table = table.take(rows) if len(rows) < len(table) else table
     by = [(name, "ascending") for name in table.column_names]
     return rows[pc.sort_indices(table, by).to_numpy()]
 

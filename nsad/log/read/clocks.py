@@ -15,7 +15,10 @@ _DOTTED = r"([01]?\d|2[0-4])\.[0-5]\d(\.[0-5]\d)?"
 _MIDNIGHT = r"[ T]0?0:00(:00(\.0+)?)?$"
 _CLOCK_WORD = "timestamp|timeofday|time?|clock|hour|uhrzeit|zeit|zet|uhr|tijd|heure|hora|tm$"
 _DATE_WORD = "datum|date?|day|fecha|dt$"
-_SPAN_WORD = "dur[aée]|dauer|duur|elapsed|wait|spent|taken|leadtime|cycletime|processingtime"
+_OTHER_WORD = (  # spans of time, and numbers that may happen to look like a clock
+    "dur[aée]|dauer|duur|elapsed|wait|spent|taken|effort|hours|minutes|stunden|"
+    "(lead|cycle|processing|work|working)time|arbeitszeit|(id|nr|number|nummer|amount|no)$"
+)
 
 
 def clocks_by_date(frame: pd.DataFrame) -> dict[str, list[str]]:
@@ -62,7 +65,7 @@ def _padded(clocks: pd.Series) -> pd.Series:
 
 
 def _may_be_clock(name: str, sample: pd.Series) -> bool:
-    if sample.empty or re.search(_SPAN_WORD, plain(name)):
+    if sample.empty or re.search(_OTHER_WORD, plain(name)):
         return False
     if sample.str.fullmatch(_SPELLED).mean() >= 0.5 or sample.str.fullmatch(_DOTTED).all():
         return True

@@ -11,6 +11,7 @@ from nsad.log.read import column_names
 from nsad.log.read.calendar_days import DateOrder
 from nsad.log.read.clocks import clocks_by_date, with_clock
 from nsad.log.read.column_names import plain
+from nsad.log.read.options import ChoiceNeeded
 from nsad.log.read.time_column import Times, holds_dates, read_times
 
 _FIRST_MOMENTS = np.array(["0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01"])
@@ -47,12 +48,25 @@ def event_times(
     """The events' times, and how long before them work began, if a column tells."""
     notes = [f"The time of day comes from '{moment.clock}'."] if moment.clock else []
     spelled, start = with_clock(frame, *moment), start_column(frame)
-    if start and start != moment:
-        begun = with_clock(frame, *start)
-        if holds_dates(begun) == holds_dates(spelled) or not spelled.count():
-            times, durations = _intervals(begun, spelled, start, moment, order)
-            return times.noting(*notes), durations
-    return _without_placeholders(read_times(spelled, order)).noting(*notes), None
+    begun = with_clock(frame, *start) if start and start != moment else None
+    if begun is not None and spelled.count() and holds_dates(begun) != holds_dates(spelled):
+        begun = None
+    if start and begun is not None and moment.is_named(column_names.END):
+        times, durations = _intervals(begun, spelled, start, moment, order)
+        return times.noting(*notes), durations
+    times = _without_placeholders(read_times(spelled, order)).noting(*notes)
+    return times, None if begun is None else _since(begun, times, order)
+
+
+def _since(begun: pd.Series, times: Times, order: DateOrder) -> pd.Series | None:
+    """Beside a time that is not called an end, a start is an extra that must not stop reading."""
+    try:
+        read = read_times(begun, DateOrder(order.given, times.date_order or order.usual))
+    except ChoiceNeeded:
+        return None
+    starts, ends = _without_placeholders(read).instants, times.instants
+    comparable = (starts.dt.tz is None) == (ends.dt.tz is None)
+    return (ends - starts).where(ends >= starts) if comparable else None
 
 
 def _intervals(
@@ -69,8 +83,6 @@ def _intervals(
         next_day = ends.instants + np.timedelta64(1, "D")
         ends = replace(ends, instants=ends.instants.mask(overnight, next_day))
     durations = (ends.instants - starts.instants).where(ends.instants >= starts.instants)
-    if not end.is_named(column_names.END):
-        return ends, durations
     blank = ended.isna() | ended.astype(str).str.fullmatch(_NO_TIME)
     stand_in = read.instants.notna().to_numpy()[len(rows) :] & ends.instants.isna()
     unfinished = (blank | stand_in).to_numpy()
