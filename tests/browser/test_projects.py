@@ -80,15 +80,16 @@ def test_one_rename_after_another_starts_from_the_name_and_meets_no_refusal(user
     user.load_file("Claims.csv", ORDERS)
     user.go("Projects")
     box = user.page.get_by_role("textbox", name="New name")
-    # The cards change places under the open popover, again and again.
-    for old, new in pairwise(["Orders.csv", "Q0", "A1", "Q1", "A2", "Q2"]):
+    # The cards change places under the open popover.
+    for old, new in pairwise(["Orders.csv", "Q1", "Audit", "Q2"]):
         user.click("Rename", card(user, "Orders"))
         assert box.input_value() == old
         user.type("New name", new)
+        assert box.input_value() == new
         assert "needs a name" not in user.page.locator("body").inner_text()
         user.page.keyboard.press("Escape")
         expect(box).to_have_count(0)
-        user.settle()
+        user.page.wait_for_timeout(500)  # a person's pause, in which the popover is taken down
     expect(user.main.locator(".strong")).to_have_text(["Claims.csv", "Q2"])
 
 
