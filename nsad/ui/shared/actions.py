@@ -37,8 +37,8 @@ def bound(key: str, stored: object, store: Callable[[Any], object]) -> dict[str,
     """The arguments that make a widget show a stored value and store each change.
 
     The value lives outside the widget, so it outlasts filters, page changes and other tabs.
-    In a popover, also make it the widget's default: that is what the browser shows, and sends back
-    as a change, if the page has run again before the popover first opens.
+    If the widget can move on the page, also make the value its default: the browser may then fall
+    back on the default, and send that as a change.
     """
     if key not in st.session_state or st.session_state[key] != stored:
         st.session_state[key] = stored
