@@ -49,6 +49,8 @@ def train(project: Project, recipe: Recipe, on_progress: OnProgress) -> None:
         made.append((learnt, dict(tuned.satisfiability), dump_model(tuned), assessed))
     for run in made:
         project.add_run(*run)
+        if latest and is_outdated(latest):  # a threshold that was moved for another network
+            project.move_threshold(project.runs()[-1], None)
 
 
 def score(project: Project, run: Run, entry: LogEntry, on_progress: OnProgress) -> None:

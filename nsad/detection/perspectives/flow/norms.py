@@ -10,6 +10,7 @@ import pandas as pd
 
 from nsad.declare.rule import MAX_COUNT
 from nsad.log.eventlog import EventLog
+from nsad.log.transitions import directly_follows
 
 EDGE = ""  # the step before a case's first, and after its last
 # A pair's columns that count the cases which fulfil a template, with `step` as its trigger.
@@ -134,14 +135,10 @@ def _pairs(log: EventLog) -> pd.DataFrame:
 
 def transitions_by_variant(log: EventLog) -> pd.DataFrame:
     """`variant, step, next`, once for each transition that a variant has."""
-    traces, edge = log.traces.variants.traces, len(log.activities)
-    ways = pd.DataFrame(
-        {
-            "variant": np.repeat(np.arange(len(traces)), traces.lengths + 1),
-            "step": np.insert(traces.values, traces.offsets[:-1], edge),
-            "next": np.insert(traces.values, traces.offsets[1:], edge),
-        }
-    ).drop_duplicates()
+    edge = len(log.activities)
+    steps, nexts = directly_follows(log.traces.variants.traces, edge, edge)
+    ways = pd.DataFrame({"variant": steps.owners, "step": steps.values, "next": nexts.values})
+    ways = ways.drop_duplicates()
     for end in ("step", "next"):
         ways[end] = pd.Categorical.from_codes(ways[end], [*log.activities, EDGE])
     return ways
