@@ -86,7 +86,7 @@ STARTS_AND_OFFSETS = """case,activity,lifecycle,timestamp
 """
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xes", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".csv", ".xes", ".xlsx", ".parquet"])
 def test_exports_keep_the_files_clock_and_start_times(read, suffix):
     first = read(log_bytes(read(STARTS_AND_OFFSETS), suffix))
     for log in (first, read(log_bytes(first, suffix))):

@@ -79,6 +79,8 @@ def _own_columns(
         events[TIMESTAMP] = times.instants
         if times.offsets is not None and times.offsets.dropna().to_numpy().any():
             events[OFFSET] = times.offsets.dt.as_unit("s")
+        elif OFFSET in frame:  # our own Parquet export keeps them beside its times, in seconds
+            events[OFFSET] = pd.to_timedelta(as_numbers(frame[OFFSET]), unit="s").dt.as_unit("s")
         if durations is not None and durations.count():
             events[DURATION] = durations
         notes += times.notes
@@ -93,6 +95,7 @@ def _add_attributes(
 ) -> dict[str, str]:
     """Adds the table's other columns to `events`, and returns the name that each one got."""
     others = table.frame.drop(columns=[columns[role] for role in ROLE_COLUMNS if role in columns])
+    others = others.drop(columns=OFFSET, errors="ignore")
     names = numbered_apart([*OWN_COLUMNS, *others])[len(OWN_COLUMNS) :]
     for name, (given, column) in zip(names, others.items(), strict=True):
         if given in table.types:
