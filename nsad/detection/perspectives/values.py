@@ -11,7 +11,6 @@ from nsad.declare.conditions import activation
 from nsad.declare.rule import Rule
 from nsad.detection.findings import evidence
 from nsad.log.eventlog import RESOURCE, EventLog, Integers
-from nsad.log.numbers import without_zero_decimals
 
 NO_VALUE = ""
 
@@ -44,9 +43,8 @@ class ValueNorms:
 
 def value_names(log: EventLog, attribute: str) -> tuple[Integers, list[str]]:
     """For each event a code, and the value behind each code."""
-    codes, values = pd.factorize(log.events[attribute])
-    merged, names = pd.factorize(without_zero_decimals(pd.Index(values).astype(str)))
-    return np.append(merged, len(names))[codes], [*names, NO_VALUE]
+    codes, names = log.categories(attribute)
+    return np.where(codes < 0, len(names), codes), [*names, NO_VALUE]
 
 
 def describe_value(
