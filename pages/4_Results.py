@@ -1,9 +1,9 @@
 import streamlit as st
 
-from nsad.ui.results import comparison
+from nsad.ui.results import comparison, credit
 from nsad.ui.results.accuracy import accuracy
 from nsad.ui.results.threshold import histogram, threshold_controls
-from nsad.ui.review.state import FLAGGED, Selection, review_button
+from nsad.ui.review.state import review_cause
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.readiness import require_run
 from nsad.ui.shared.shell import page
@@ -27,23 +27,24 @@ with page(steps.RESULTS) as visit:
 
     with headline:
         comparison.headline(before, after)
-        review_button(
+        if st.button(
             "Next: review the flagged cases",
-            Selection(FLAGGED, after.entry.id, after.flagged),
-            "flagged",
             type="primary",
             icon=":material/arrow_forward:",
             icon_position="right",
-        )
+        ):
+            review_cause(after, None)
     with chart:
         one_scale = not earlier or earlier.recipe.settings.method == run.recipe.settings.method
         histogram(outcomes, f"{project.id}-{run.id}-{earlier and earlier.id}", one_scale=one_scale)
 
+    credit.by_decision(project, after)
+    credit.by_verdicts(project, run, after)
     if before:
-        comparison.changes(run, before, after)
-    if not project.approvals():
+        comparison.changed_cases(before, after)
+    if not after.findings.register:
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.notice("No rule is ticked, so rare but legitimate cases may be among the flags.")
+            text.notice("Nothing is decided yet, so rare but legitimate cases may be flagged too.")
             steps.RULES.button("Tick rules", primary=False)
     accuracy(project, outcomes)
     if (history := st.expander("All runs", on_change="rerun")).open:

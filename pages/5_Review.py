@@ -1,42 +1,56 @@
 import streamlit as st
 
-from nsad.ui.review import case_queue
-from nsad.ui.review.case_view import case_events, case_view
+from nsad.ui.review import case_queue, groups
+from nsad.ui.review.case_view import case_view
 from nsad.ui.review.downloads import downloads
-from nsad.ui.review.state import TAB, open_review
-from nsad.ui.review.verdict_form import Review
-from nsad.ui.shared import steps
+from nsad.ui.review.filters import filters
+from nsad.ui.review.state import CASES, TAB, open_review
+from nsad.ui.shared import steps, text
 from nsad.ui.shared.naming import names_choice
 from nsad.ui.shared.readiness import require_outcome, require_run
 from nsad.ui.shared.shell import page
+from nsad.workspace.exports import Export
 from nsad.workspace.naming import names_of
+from nsad.workspace.overview import open_findings
 
 with page(steps.REVIEW) as visit:
     project = visit.require_project()
-    run = require_run(project)
+    run = require_run(project, aside=True)
     st.write("Open a case, read why it is flagged, and **give your verdict**. Then download.")
     entry, state = open_review(project)
     outcome = require_outcome(project, run, entry)
     verdicts = project.verdicts.in_force(outcome.log)
     names_choice(project)
     names = names_of(project)
+    notes = []
+    if entry.id != project.first_log.id:
+        notes.append(f"The “learnt cases” in reasons are those of {project.first_log.name}.")
+    if breaching := open_findings(outcome).breaching_cases.sum():
+        notes.append(f"Under Required rules, apart from the unusual: {text.count(breaching)}.")
+    text.show(text.line(" ".join(notes), "quiet"))
 
-    cases, by_cause, export = st.tabs(["Cases", "By cause", "Download"], key=TAB, on_change="rerun")
+    cases, by_cause, required, allowed, export = st.tabs(
+        [CASES, "By cause", "Required rules", "Allowed", "Download"], key=TAB, on_change="rerun"
+    )
     if cases.open:
         with cases:
-            queue = case_queue.filters(state, outcome, verdicts)
-            review = Review(project, outcome, state, queue)
+            review = filters(project, outcome, state, names)
             left, right = st.columns([3, 7], gap="medium")
             with left:
                 case_queue.heading(review)
-                case_queue.rows(state, outcome, queue, verdicts, names)
+                case_queue.rows(review, names)
             if state.case is not None:
                 with right, st.container(key="case"):
-                    case_view(review, state.case)
-                    case_events(outcome, state.case, run.recipe.settings.attributes, names)
+                    case_view(review, state.case, run.recipe.settings.attributes, names)
     if by_cause.open:
         with by_cause:
-            case_queue.causes(state, outcome, verdicts, names)
+            groups.causes(state, outcome, verdicts, names)
+    if required.open:
+        with required:
+            groups.required_rules(state, outcome, verdicts, names)
+    if allowed.open:
+        with allowed:
+            groups.allowed(state, outcome, names)
     if export.open:
         with export:
-            downloads(project, run, outcome)
+            downloads(Export(project, run, outcome))

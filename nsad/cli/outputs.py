@@ -1,6 +1,7 @@
 """Writes a command's result in the format that the file's name asks for."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,18 +50,23 @@ def write_findings(
     title: str, log: EventLog, findings: "Result", model: "Detector", path: Path
 ) -> None:
     if _ends(path, ".html"):
-        from nsad.feedback.records import Approval
-        from nsad.report.html import html_report
-
-        approvals = [Approval(tick.rule) for tick in findings.register.ticks]
-        report = html_report(
-            title, log, findings, model.settings, approvals, satisfiability=model.satisfiability
-        )
-        writer.write_bytes(report.encode(), path)
+        writer.write_bytes(_report(title, findings, model).encode(), path)
     elif _ends(path, *XES):
         writer.write_log(log_with_flags(log, findings), path)
     else:
         writer.write_table(cases_table(findings), path)
+
+
+def _report(title: str, result: "Result", model: "Detector") -> str:
+    from nsad.feedback.records import Verdict
+    from nsad.report.html import html_report
+    from nsad.report.overview import OpenFindings, Overview
+    from nsad.report.why import Why
+
+    ids = result.log.case_ids
+    verdicts = {ids[case]: Verdict(word) for case, word in result.assessment.verdicts.items()}
+    overview = Overview(OpenFindings(result), verdicts, partial(Why.of, result))
+    return html_report(title, overview, model.settings, satisfiability=model.satisfiability)
 
 
 def _ends(path: Path, *suffixes: str) -> bool:

@@ -1,14 +1,13 @@
-"""What changed between two runs on one log."""
+"""What decisions and verdicts changed in the flags on one log."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 
-from nsad.declare.checking import check
-from nsad.declare.rule import Rule
-from nsad.detection.result import Result
-from nsad.log.eventlog import EventLog, Mask
+from nsad.detection.cause_wording import describe_cause
+from nsad.detection.resolution import BY_LESSON, BY_VERDICT, LESSON, VERDICT
+from nsad.detection.result import OPEN, Result
+from nsad.log.eventlog import Integers, Mask
 
 
 class FlagChanges(NamedTuple):
@@ -18,33 +17,48 @@ class FlagChanges(NamedTuple):
     newly_flagged: Mask
 
 
+class VerdictChange(NamedTuple):
+    words: str
+    effect: str  # what became of `cases`
+    cases: Mask
+    cause: str = ""  # if it is a lesson
+
+
 def flag_changes(before: Result, after: Result) -> FlagChanges:
-    was, now = _flags(before), _flags(after)
-    return FlagChanges(was & ~now, now & ~was)
+    return FlagChanges(before.flagged & ~after.flagged, after.flagged & ~before.flagged)
 
 
-def changes_per_rule(
-    log: EventLog, rules: Sequence[Rule], before: Result, after: Result
-) -> pd.DataFrame:
-    """For each rule, what became of the cases that it covers and of those that violate it."""
-    verdicts = check(log, rules)
-    changes = flag_changes(before, after)
-    cases = {
-        "covered": verdicts.covered,
-        "flagged_before": verdicts.covered & _flags(before),
-        "cleared": verdicts.covered & changes.cleared,
-        "still_flagged": verdicts.covered & _flags(after),
-        "violated": verdicts.violated,
-        "newly_flagged": verdicts.violated & changes.newly_flagged,
-    }
-    names = {"rule": [str(rule) for rule in rules], "sentence": [rule.sentence for rule in rules]}
-    return pd.DataFrame(names | {name: marks.sum(axis=1) for name, marks in cases.items()})
+def closed_cases(result: Result) -> dict[str, Integers]:
+    """By `closed_by`, the cases in which it closes a finding."""
+    closed = result.findings[result.findings["closed_by"] != OPEN]
+    return {str(by): np.unique(cases) for by, cases in closed.groupby("closed_by")["index"]}
 
 
-def count_causes(findings: Result) -> pd.Series:
-    """How many cases each cause flags, commonest first."""
-    return findings.causes
-
-
-def _flags(findings: Result) -> Mask:
-    return findings.cases["flagged"].to_numpy(bool)
+def verdict_changes(result: Result) -> list[VerdictChange]:
+    """Each lesson, then what the verdicts did to their own cases. Fine-tuning brings both about."""
+    lessons, found, standing = result.assessment.lessons, result.findings, result.open_findings
+    taught = standing["kind"].isin([LESSON, VERDICT])
+    anyway, changes = result.cases_of(standing[~taught]), []
+    for cause in map(str, lessons.wrong):
+        cases = result.caused_by(cause) & ~anyway
+        words = f"Learnt to be wrong: {describe_cause(cause)}"
+        changes.append(VerdictChange(words, "newly flagged", cases, cause))
+    for cause in lessons.harmless:
+        own = found[(found["closed_by"] == BY_LESSON) & (found["cause"] == cause)]
+        words = f"Learnt to be harmless: {describe_cause(cause)}"
+        changes.append(
+            VerdictChange(words, "cleared", result.cases_of(own) & result.allowed, cause)
+        )
+    singly = [
+        VerdictChange(
+            "Judged legitimate, case by case.",
+            "cleared",
+            result.cases_of(found[found["closed_by"] == BY_VERDICT]) & result.allowed,
+        ),
+        VerdictChange(
+            "Judged an anomaly, though nsad finds nothing unusual.",
+            "newly flagged",
+            result.cases_of(standing[standing["kind"] == VERDICT]),
+        ),
+    ]
+    return changes + [change for change in singly if change.cases.any()]

@@ -10,19 +10,33 @@ from nsad.detection.comparison import Step
 Difference = Literal["", "extra", "missing", "moved", "due"]
 
 
+class Place(NamedTuple):
+    """Where a finding shows, as in its row of findings."""
+
+    kind: str
+    position: int
+    partner: int
+
+
 class Row(NamedTuple):
     activity: str
     position: int | None  # of the case's event, from one
     difference: Difference
-    blamed: bool  # the reason is about this row
+    blamed: list[int]  # the findings that are about this row, by their place in the list
+    involved: list[int]  # those of which it is the other event
 
 
-def line_up(steps: Sequence[Step], kind: str, position: int | None) -> list[Row]:
-    """`kind` and `position` are the flag's; a case without a flag has no position."""
-    blamed = None if position is None else _blamed(steps, kind, position)
-    differences = _differences(steps, blamed or 0)
+def line_up(steps: Sequence[Step], findings: Sequence[Place]) -> list[Row]:
+    blamed = [_blamed(steps, finding.kind, finding.position) for finding in findings]
+    differences = _differences(steps, next(iter(blamed), 0))
     return [
-        Row(step.observed or step.expected or "", step.position, differences[at], at == blamed)
+        Row(
+            step.observed or step.expected or "",
+            step.position,
+            differences[at],
+            [number for number, row in enumerate(blamed) if row == at],
+            [number for number, one in enumerate(findings) if one.partner == step.position],
+        )
         for at, step in enumerate(steps)
     ]
 

@@ -75,17 +75,33 @@ def test_verdicts_singly_and_by_cause_with_next_undo_and_downloads(analyst):
     assert flags.astype(str).str.lower().eq("true").sum() == flagged
 
 
-def test_a_legitimate_verdict_suggests_its_rule_and_survives_retraining(analyst):
+def test_a_legitimate_verdict_offers_the_tick_that_clears_the_case_at_once(analyst):
     user = analyst
     case = LABELS.query("path == 'Returned goods' and kind == 'normal'")["case"].iloc[0]
     user.go("Review")
     user.click("Legitimate", user.open_case(case))
     expect(user.part("suggestion")).to_contain_text("Return goods")
     user.tick(user.part("suggestion"))
+    user.type("Approved by", "Head of purchasing", user.part("suggestion"))
+    expect(user.part("case")).to_contain_text("Not flagged")
+    expect(user.part("findings")).to_contain_text("Allowed by Head of purchasing")
     user.fine_tune()
     user.go("Review")
     expect(user.open_case(case)).to_contain_text("Not flagged")
     expect(user.part("case")).to_contain_text("✓ Legitimate")
+
+
+def test_the_overview_says_why_and_leads_to_a_causes_cases(analyst):
+    user, flagged = analyst, analyst.number("Flagged now")
+    user.go("Overview")
+    assert user.number("Unusual cases") == flagged
+    size = user.main.locator(".nsad-badge").first.inner_text()
+    user.click("Why?")
+    user.sees(re.compile(rf"^Found in {size.split()[0]} of the"))
+    user.page.keyboard.press("Escape")
+    assert f"Flagged: {flagged} of 2,000 cases" in user.download("Report").decode()
+    user.click("Review", user.main)
+    user.sees(f"{size}, {size.split()[0]} to judge")
 
 
 def test_another_method_is_trained_compared_with_the_first_and_measured(analyst):
@@ -97,7 +113,7 @@ def test_another_method_is_trained_compared_with_the_first_and_measured(analyst)
     user.click("Next: see the results")
     expect(user.metric("Flagged before")).to_have_text(str(flagged))
     user.expand("All runs")
-    user.sees("Run 2: no rules, paper method")
+    user.sees("Run 2: no decisions, paper method")
 
     user.expand("Labels: measure")
     user.upload("other.csv", b"case,kind\nnobody,normal\n")

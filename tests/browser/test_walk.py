@@ -54,7 +54,7 @@ def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(
     user.type("Approved by", "Head of purchasing", card)
     card.get_by_role("textbox", name="Reason").fill("Allowed when a line stands still")
     user.go("Results")  # without pressing Enter
-    user.sees("do not reflect your latest ticks")
+    user.sees("Your latest decisions already hold")
 
     user.go("Fine-tune")
     pause.touch()
@@ -65,7 +65,7 @@ def test_a_rare_legitimate_case_is_flagged_before_the_tick_and_cleared_after_it(
     user.click("Next: see the results")
     cleared = user.part("list-cleared").inner_text()
     expect(user.page.locator(".js-plotly-plot")).to_contain_text("Before")
-    user.sees("What each rule changed")
+    user.sees("What each decision changed")
     user.sees("Anomalies found (recall)")
 
     flagged = flagged_cases(user)

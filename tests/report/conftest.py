@@ -6,6 +6,7 @@ import pytest
 from nsad.detection.findings import findings_table
 from nsad.detection.result import OPEN, Result
 from nsad.feedback.decisions import Register
+from nsad.feedback.lessons import Lessons
 from nsad.log.window import Cuts
 from tests.logs import log_of
 
@@ -27,7 +28,10 @@ def findings_of():
             weight=9.0,
         )
         assessment = SimpleNamespace(
-            scores=np.ones(len(named)), tuned_scores=None, cuts=Cuts(whole, whole)
+            scores=np.ones(len(named)),
+            tuned_scores=None,
+            cuts=Cuts(whole, whole.copy()),
+            lessons=Lessons(),
         )
         log = log_of(dict.fromkeys(causes, "EF"))
         return Result(log, assessment, 5.0, Register(), found.assign(closed_by=OPEN))

@@ -1,7 +1,7 @@
 import pytest
 
 from nsad.detection.comparison import Step
-from nsad.report.lineup import line_up
+from nsad.report.lineup import Place, line_up
 
 
 def steps_of(observed, expected):
@@ -29,6 +29,16 @@ def steps_of(observed, expected):
 def test_differences_are_named_and_the_reasons_row_is_blamed(
     observed, expected, kind, position, differences, blamed
 ):
-    rows = line_up(steps_of(observed, expected), kind, position)
+    rows = line_up(steps_of(observed, expected), [Place(kind, position, 0)] if position else [])
     assert {at: row.difference for at, row in enumerate(rows) if row.difference} == differences
     assert [at for at, row in enumerate(rows) if row.blamed] == blamed
+
+
+def test_each_finding_marks_its_own_step_and_its_partner():
+    rows = line_up(steps_of("a-cc", "abc-"), [Place("missing", 2, 0), Place("repeated", 3, 2)])
+    assert [(row.blamed, row.involved) for row in rows] == [
+        ([], []),
+        ([0], []),
+        ([], [1]),
+        ([1], []),
+    ]

@@ -1,22 +1,29 @@
-"""What changed between two runs."""
+"""Before and after."""
 
 import streamlit as st
 
-from nsad.report.changes import changes_per_rule, flag_changes
+from nsad.report.changes import flag_changes
+from nsad.report.wording import describe_decision
 from nsad.ui.shared import text
 from nsad.ui.shared.case_list import case_list
 from nsad.workspace.outcome import Outcome, scored_outcome
+from nsad.workspace.overview import open_findings
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
 
 
 def _describe(run: Run) -> str:
-    rules = text.count(len(run.recipe.rules), "rule") if run.recipe.rules else "no rules"
-    return f"Run {run.id}: {rules}, {run.recipe.settings.method} method"
+    recipe, decisions = run.recipe, len(run.recipe.register.decisions)
+    taught = text.count(decisions, "decision") if decisions else "no decisions"
+    verdicts = "with verdicts, " if recipe.verdicts else ""
+    return f"Run {run.id}: {taught}, {verdicts}{recipe.settings.method} method"
 
 
 def choose_earlier_run(project: Project, run: Run) -> Run | None:
-    earlier = {other.id: other for other in reversed(project.runs()) if other.id < run.id}
+    """Decisions hold at once, so the run itself, as it was made, may be the earlier one."""
+    decided_since = project.decisions.register().unsigned != run.recipe.register.unsigned
+    runs = reversed(project.runs())
+    earlier = {other.id: other for other in runs if other.id < run.id or decided_since}
     if not earlier:
         return None
     start = project.pretrained_run(run.recipe)
@@ -26,7 +33,7 @@ def choose_earlier_run(project: Project, run: Run) -> Run | None:
         ids,
         ids.index(start.id) if start and start.id in earlier else 0,
         lambda id: _describe(earlier[id]),
-        key=f"compare-{project.id}-{run.id}",
+        key=f"compare-{project.id}-{run.id}-{decided_since}",
         width=330,
     )
     return earlier[chosen]
@@ -41,6 +48,8 @@ def headline(before: Outcome | None, after: Outcome) -> None:
             "Cleared": cleared,
             "Newly flagged": newly_flagged,
         }
+    if (breaching := open_findings(after).breaching_cases).any():
+        counts["Break a required rule"] = breaching
     for label, cases in counts.items():
         st.metric(label, f"{cases.sum():,}", width="content")
     if after.cut.any():
@@ -48,9 +57,7 @@ def headline(before: Outcome | None, after: Outcome) -> None:
         st.metric("Cut by the export", f"{after.cut.sum():,}", help=help, width="content")
 
 
-def changes(run: Run, before: Outcome, after: Outcome) -> None:
-    if run.recipe.rules:
-        _changes_by_rule(run, before, after)
+def changed_cases(before: Outcome, after: Outcome) -> None:
     cleared, newly_flagged = flag_changes(before.findings, after.findings)
     if cleared.any():
         st.subheader("Cleared cases", anchor=False)
@@ -59,22 +66,7 @@ def changes(run: Run, before: Outcome, after: Outcome) -> None:
         st.subheader("Newly flagged cases", anchor=False)
         case_list(after, newly_flagged, "Newly flagged", "newly-flagged")
     if not (cleared.any() or newly_flagged.any()):
-        text.notice("No flag changed: the two runs flag the same cases.")
-
-
-def _changes_by_rule(run: Run, before: Outcome, after: Outcome) -> None:
-    columns = {
-        "sentence": "Rule",
-        "covered": "Cases it covers",
-        "flagged_before": "Flagged before",
-        "cleared": "Cleared",
-        "still_flagged": "Flagged now",
-        "violated": "Cases that break it",
-    }
-    table = changes_per_rule(after.log, run.recipe.rules, before.findings, after.findings)
-    st.subheader("What each rule changed", anchor=False)
-    text.show(text.table(list(columns.values()), table[list(columns)].itertuples(index=False)))
-    st.caption("A case that a rule covers stays flagged if something else is wrong in it.")
+        text.notice("No flag changed: the same cases are flagged before and after.")
 
 
 def run_history(project: Project) -> None:
@@ -83,8 +75,8 @@ def run_history(project: Project) -> None:
             _describe(run),
             text.moment(run.time),
             scored_outcome(project, run).flagged.sum(),
-            text.bullets(rule.sentence for rule in run.recipe.rules),
+            text.bullets(map(describe_decision, run.recipe.register.decisions)),
         )
         for run in reversed(project.runs())
     ]
-    text.show(text.table(["Run", "Finished", "Flagged", "Rules"], rows))
+    text.show(text.table(["Run", "Finished", "Flagged", "Fine-tuned with"], rows))

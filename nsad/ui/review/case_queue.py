@@ -1,62 +1,23 @@
-"""The analyst's queue: its filters and its rows."""
+"""The analyst's queue: its heading and its rows."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
-from nsad.feedback.records import JUDGEMENTS
-from nsad.log.eventlog import Integers, Mask
-from nsad.report.changes import count_causes
-from nsad.ui.review.state import FLAGGED, ReviewState
+from nsad.detection.findings import RULE
+from nsad.detection.result import OPEN
+from nsad.report.wording import plain_reason
 from nsad.ui.review.verdict_form import Review, group_verdict, undo_button, verdict_badge
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import bound
-from nsad.ui.shared.paging import page_count, paged
+from nsad.ui.shared.paging import page_count
+from nsad.workspace import queues
 from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.verdicts import NO_VERDICT, LogVerdicts
 
 _ROWS_A_PAGE = 8
-_MOST_CAUSES = 500
-
-
-def filters(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts) -> Integers:
-    """The cases that pass, ranked. The first is opened if none is open."""
-
-    def setting(name: str) -> dict[str, Any]:
-        return bound(f"queue-{name}", getattr(state, name), partial(state.narrow, name))
-
-    scopes: dict[str, Mask] = {
-        FLAGGED: outcome.flagged,
-        "Not flagged": ~outcome.flagged,
-        "Cut by the export": outcome.cut,
-        "All cases": np.ones_like(outcome.flagged),
-    }
-    if state.selection:
-        scopes.setdefault(state.selection.title, state.selection.cases)
-    causes = count_causes(outcome.findings).head(_MOST_CAUSES)
-    if state.cause not in causes:
-        state.cause = None
-    search, scope, cause, judgement = st.columns([3, 2.5, 4, 2.5])
-    search.text_input("Search", placeholder="Case, step or person", **setting("search"))
-    scope.selectbox("Show", list(scopes), **setting("scope"))
-    cause.selectbox("Cause", causes.index, index=None, placeholder="Any", **setting("cause"))
-    judgement.selectbox(
-        "Verdict", [NO_VERDICT, *JUDGEMENTS], index=None, placeholder="Any", **setting("judgement")
-    )
-    among = scopes[state.scope]
-    if state.cause:
-        among = among & outcome.caused_by(state.cause)
-    if state.judgement:
-        among = among & verdicts.judged(state.judgement)
-    queue = outcome.search(state.search, among)
-    if state.case is None and len(queue):
-        state.case = int(queue[0])
-    return queue
 
 
 def heading(review: Review) -> None:
@@ -66,11 +27,12 @@ def heading(review: Review) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         group_verdict(review)
         undo_button(review)
+    if review.state.scope == queues.INSTRUCTIVE:
+        st.caption("Each stands for many cases, flagged or nearly so. Judge some, then Fine-tune.")
 
 
-def rows(
-    state: ReviewState, outcome: Outcome, queue: Integers, verdicts: LogVerdicts, names: Names
-) -> None:
+def rows(review: Review, names: Names) -> None:
+    state, outcome, queue, verdicts = review.state, review.outcome, review.queue, review.verdicts
     if not len(queue):
         why = "No case passes these filters" if outcome.flagged.any() else "No case is flagged"
         text.notice(f"{why}. Under Show, “All cases” has the others.")
@@ -79,34 +41,44 @@ def rows(
     page = min(state.page or place // _ROWS_A_PAGE + 1, pages)
     with st.container(gap=None, key="queue"):
         for slot, case in enumerate(queue[(page - 1) * _ROWS_A_PAGE :][:_ROWS_A_PAGE].tolist()):
-            row = outcome.findings.cases.iloc[case]
-            reason = row["reason"] if row["flagged"] else f"Not flagged. {row['reason']}"
             style = "nsad-open" if case == state.case else ""
-            name = Markup('<b class="{}">{}</b> ').format(style, row["case"])
-            content = (
-                name + verdict_badge(verdicts.of(case)) + text.line(names.rewrite(reason), "quiet")
-            )
-            _clickable_row(str(slot), content, partial(state.open, case))
+            name = Markup('<b class="{}">{}</b> ').format(style, outcome.log.case_ids[case])
+            reason = text.line(names.rewrite(_reason(review, case)), "quiet")
+            content = name + _amount(review, case) + verdict_badge(verdicts.of(case)) + reason
+            clickable_row(str(slot), content, partial(state.open, case))
     if pages > 1:
         turn = partial(setattr, state, "page")
         st.pagination(pages, max_visible_pages=5, **bound("queue-page", page, turn))
 
 
-def causes(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts, names: Names) -> None:
-    counts = count_causes(outcome.findings).head(_MOST_CAUSES)
-    st.caption("Flags that have the same cause. Open a group to judge its cases together.")
-    with paged(list(counts.items()), "causes-page") as page, st.container(gap=None):
-        for slot, (cause, number) in enumerate(page):
-            left = (verdicts.waiting & outcome.caused_by(cause)).sum()
-            standing = text.badge(f"{left:,} to judge") if left else text.badge("✓ Judged", "good")
-            content = Markup("<b>{}:</b> {} {}").format(
-                text.count(number), names.rewrite(cause), standing
-            )
-            _clickable_row(f"cause-{slot}", content, partial(state.open_cause, cause))
-
-
-def _clickable_row(key: str, content: Markup, on_click: Callable[[], None]) -> None:
+def clickable_row(key: str, content: Markup, on_click: Callable[[], None]) -> None:
     """style.css lays the button over the row."""
     with st.container(key=f"row-{key}", gap=None):
         text.show(content)
         st.button("Open", key=f"open-{key}", on_click=on_click, width="stretch")
+
+
+def _reason(review: Review, case: int) -> str:
+    """Of the finding that brought the case into this queue."""
+    state, found = review.state, list(review.outcome.findings.findings_of(case).itertuples())
+    if not found:
+        return "Not flagged."
+    first = max(
+        found,
+        key=lambda one: (
+            one.closed_by == OPEN,
+            one.cause == state.cause,
+            (one.kind == RULE) == (state.scope == queues.BREACHES),
+        ),
+    )
+    reason = plain_reason(first) + (f" (+{len(found) - 1} more)" if len(found) > 1 else "")
+    return reason if first.closed_by == OPEN else f"Allowed: {reason}"
+
+
+def _amount(review: Review, case: int) -> str:
+    """The one that the queue is sorted by."""
+    column = review.state.amount
+    if not column or review.state.scope != queues.BREACHES:
+        return ""
+    amount = queues.amounts(review.outcome.entry, column)[case]
+    return "" if np.isnan(amount) else text.badge(f"{column} {amount:,.15g}")

@@ -1,74 +1,110 @@
-"""One case: why it is flagged, and the analyst's verdict on it."""
+"""One case: all its findings, the analyst's verdict on it, and its events."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
-from nsad.declare.mining.grouping import suggest_rule
-from nsad.declare.rule import Rule
+from nsad.detection.findings import RULE
+from nsad.detection.questions import NEAR
+from nsad.detection.resolution import BY_LESSON, BY_VERDICT
+from nsad.detection.result import ALREADY_BEGUN, OPEN, STILL_RUNNING
+from nsad.feedback.decisions import Register, Tick, label
 from nsad.feedback.records import LEGITIMATE
 from nsad.log.eventlog import TIMESTAMP
+from nsad.report.wording import describe_sign_off, plain_reason
 from nsad.ui.review.alignment import alignment
+from nsad.ui.review.clearing import ways_to_clear
+from nsad.ui.review.marks import Marks
 from nsad.ui.review.time_line import time_line
 from nsad.ui.review.verdict_form import Review, verdict_badge, verdict_form
-from nsad.ui.rules.rule_card import Rulebook, rule_row, wording
 from nsad.ui.shared import text
 from nsad.ui.shared.case_list import flag_badge
-from nsad.workspace.caching import per_project
-from nsad.workspace.naming import Names, names_of
+from nsad.workspace.naming import Names
 from nsad.workspace.outcome import Outcome
-from nsad.workspace.project import Project
-from nsad.workspace.records import LogEntry
+
+_CLOSED_BY_ANALYST = {
+    BY_LESSON: "Harmless, as nsad learnt from the verdicts.",
+    BY_VERDICT: "Closed, as the case was judged legitimate.",
+}
+_LISTED_WITHOUT_SCROLLING = 4
 
 
-def case_view(review: Review, case: int) -> None:
-    project, outcome, verdict = review.project, review.outcome, review.verdicts.of(case)
-    row = outcome.findings.cases.iloc[case]
-    error, threshold = (text.error(x, outcome.threshold) for x in (row["score"], outcome.threshold))
-    text.show(
-        text.line(f"Case {row['case']}", "title"),
+def case_view(review: Review, case: int, attributes: Sequence[str], names: Names) -> None:
+    """`attributes` are shown beside each event's time and resource."""
+    outcome, verdict = review.outcome, review.verdicts.of(case)
+    result = outcome.findings
+    found = result.findings_of(case)
+    marks = Marks(found.sort_values("closed_by", key=lambda by: by != OPEN, kind="stable"))
+    text.show(*_heading(outcome, case), verdict_badge(verdict))
+    long = len(found) > _LISTED_WITHOUT_SCROLLING
+    with st.container(height=190 if long else "content", border=False, key="findings"):
+        listed = [
+            _finding(marks.sign([at]), finding, result.register, names)
+            for at, finding in enumerate(marks.findings.itertuples())
+        ]
+        text.show(*listed or [_near_miss(outcome, case, names)])
+    verdict_form(review, case)
+    with st.container():
+        if verdict and verdict.judgement == LEGITIMATE:
+            ways_to_clear(review.project, outcome, case, names)
+    _events(outcome, case, marks, [*attributes, *marks.columns], names)
+
+
+def _heading(outcome: Outcome, case: int) -> list[str]:
+    cuts, limit = outcome.findings.assessment.cuts, outcome.threshold
+    error, threshold = (text.error(value, limit) for value in (outcome.scores[case], limit))
+    cut = {STILL_RUNNING: cuts.still_running[case], ALREADY_BEGUN: cuts.already_begun[case]}
+    return [
+        text.line(f"Case {outcome.log.case_ids[case]}", "title"),
         flag_badge(outcome, case),
         text.badge(f"Error {error}, threshold {threshold}"),
-        text.badge(f"Cut by the export: {row['cut']}", "info") if row["cut"] else "",
-        verdict_badge(verdict),
-        text.line(names_of(project).rewrite(row["reason"]) if row["flagged"] else "", "strong"),
+        *(text.badge(f"Cut by the export: {how}", "info") for how in cut if cut[how]),
+    ]
+
+
+def _finding(sign: str, finding: Any, register: Register, names: Names) -> Markup:
+    sentence = sign + names.rewrite(plain_reason(finding))
+    if finding.closed_by != OPEN:
+        closer = names.rewrite(_closer(finding.closed_by, register))
+        return text.line(sentence) + text.line(closer, "quiet")
+    return text.line(sentence, "strong") + (
+        text.badge("Required rule", "bad") if finding.kind == RULE else ""
     )
-    verdict_form(review, case)
-    if verdict and verdict.judgement == LEGITIMATE:
-        _suggestion(project, _suggested_rule(outcome.entry, case))
 
 
-def case_events(outcome: Outcome, case: int, columns: Sequence[str], names: Names) -> None:
-    """`columns` are shown beside each event's time and resource."""
+def _closer(closed_by: str, register: Register) -> str:
+    if closed_by in _CLOSED_BY_ANALYST:
+        return _CLOSED_BY_ANALYST[closed_by]
+    decision = next(one for one in register.decisions if label(one) == closed_by)
+    signed = decision.sign_off
+    return (
+        f"Allowed {describe_sign_off(signed)}"
+        + (f": “{signed.reason}”" if signed.reason else ".")
+        + (f" The ticked rule: {decision.rule.sentence}" if isinstance(decision, Tick) else "")
+    )
+
+
+def _near_miss(outcome: Outcome, case: int, names: Names) -> Markup:
+    assessment, said = outcome.findings.assessment, "nsad finds nothing unusual in this case."
+    if assessment.scores[case] > NEAR * outcome.threshold:
+        for reason in assessment.explain(outcome.log, np.array([case]))["reason"].head(1):
+            said = f"Not unusual enough for a flag: {names.rewrite(reason)}"
+    return text.line(said)
+
+
+def _events(
+    outcome: Outcome, case: int, marks: Marks, columns: Sequence[str], names: Names
+) -> None:
     if TIMESTAMP not in outcome.log.events:
-        alignment(outcome, case, columns, names)
+        alignment(outcome, case, marks, columns, names)
         return
     steps, times = st.tabs(["Steps", "Time line"], key="case-tab", on_change="rerun")
     if steps.open:
         with steps:
-            alignment(outcome, case, columns, names)
+            alignment(outcome, case, marks, columns, names)
     if times.open:
-        row = outcome.findings.cases.iloc[case]
         with times:
-            marked = [row["position"]] if row["flagged"] else []
-            time_line(outcome.log, case, marked, columns, names.of)
-
-
-@per_project(64)
-def _suggested_rule(entry: LogEntry, case: int) -> Rule | None:
-    return suggest_rule(entry.log, case)
-
-
-def _suggestion(project: Project, rule: Rule | None) -> None:
-    """For a case judged legitimate: the rule that would stop its like being flagged."""
-    book = Rulebook.of(project)
-    if rule is None:
-        st.caption("No rule singles this case out, as none of its activities is rare.")
-        return
-    with st.container(border=True, key="suggestion"):
-        if set(rule.activities) <= set(book.log.activities):
-            st.caption("To stop flagging cases like this one, tick this rule and fine-tune.")
-            rule_row(book, rule, "suggested", book.counts(rule))
-        else:
-            st.caption("This rule would cover it. To teach it, start a project with this log.")
-            text.show(wording(rule))
+            time_line(outcome.log, case, marks, columns, names.of)

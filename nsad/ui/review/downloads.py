@@ -7,20 +7,17 @@ import streamlit as st
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.actions import download_button
 from nsad.workspace.exports import EXPORTS, Export
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.project import Project
-from nsad.workspace.records import Run
 
 
-def downloads(project: Project, run: Run, outcome: Outcome) -> None:
-    for suffix, (label, description, make) in EXPORTS.items():
+def downloads(export: Export) -> None:
+    for ending, (_, description, _) in EXPORTS.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            download_button(
-                label,
-                partial(make, Export(project, run, outcome)),
-                text.file_name(project.name, suffix),
-                icon=":material/download:",
-                width=170,
-            )
+            download(export, ending)
             st.write(description)
     steps.NEXT_MONTH.button("Later: check a newer log with this model", primary=False)
+
+
+def download(export: Export, ending: str) -> None:
+    label, _, make = EXPORTS[ending]
+    name = text.file_name(export.title, ending)
+    download_button(label, partial(make, export), name, icon=":material/download:", width=170)

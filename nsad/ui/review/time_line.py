@@ -1,15 +1,18 @@
 """A case's events on a time line, with the waits between them and the values involved."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
+from nsad.detection.comparison import Step
 from nsad.detection.perspectives.clock import duration
 from nsad.log.eventlog import TIMESTAMP, EventLog, Floats
+from nsad.report.lineup import line_up
 from nsad.ui.review.event_rows import event_table, event_values
+from nsad.ui.review.marks import LEGEND, Marks
 from nsad.ui.shared import text
 
 
@@ -22,32 +25,31 @@ class Spans(NamedTuple):
 
 
 def time_line(
-    log: EventLog,
-    case: int,
-    marked: Collection[int] = (),
-    columns: Sequence[str] = (),
-    name_of: Callable[[str], str] = str,
+    log: EventLog, case: int, marks: Marks, columns: Sequence[str], name_of: Callable[[str], str]
 ) -> None:
-    """`marked` are positions from one. `columns` are shown beside time and resource."""
+    """`columns` are shown beside time and resource."""
     spans = spans_of(log, case)
     if spans is None:
         st.caption("This case has no times.")
         return
     steps, values = log.trace(case), event_values(log, case, columns)
     waits, whole = spans.start - spans.ready, spans.end.max()
+    rows = line_up([Step(step, step, at) for at, step in enumerate(steps, 1)], marks.places)
 
     def cells(at: int) -> list[object]:
-        name, flagged = name_of(steps[at]), at + 1 in marked
-        step = Markup('<span class="deviation">⚑ {}</span>').format(name) if flagged else name
+        involving = rows[at].blamed, rows[at].involved
+        step = Markup('<span class="{}">{}{}</span>').format(
+            marks.style(*involving), marks.sign(*involving), name_of(steps[at])
+        )
         track = _track(*(100 * span[at] / (whole or 1) for span in spans))
         wait = text.unbroken(duration(waits[at])) if waits[at] else ""
         return [at + 1, step, wait, track, *values.rows[at]]
 
-    notable = [at + 1 in marked for at in range(len(steps))]
-    notable[waits.argmax()] |= bool(marked)
+    notable = [bool(row.blamed or row.involved) for row in rows]
+    notable[waits.argmax()] |= any(notable)
     header = ["#", "Step", "Wait", f"{duration(whole)} in all", *values.titles]
     event_table(header, cells, notable, f"time-line-{case}")
-    st.caption("A line is the wait since the step before. A dot, or a bar, is the step itself.")
+    st.caption(f"{LEGEND} A line is the wait since the step before; a dot or bar is the step.")
 
 
 def spans_of(log: EventLog, case: int) -> Spans | None:

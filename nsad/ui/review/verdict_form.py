@@ -33,6 +33,7 @@ class Review:
     outcome: Outcome
     state: ReviewState
     queue: Integers
+    ranked: bool  # whether the queue is in the order of `Outcome.ranking`
 
     @property
     def verdicts(self) -> LogVerdicts:
@@ -40,9 +41,13 @@ class Review:
 
     @property
     def following(self) -> int | None:
-        if self.state.case is None:
+        case, queue, waiting = self.state.case, self.queue, self.verdicts.waiting
+        if case is None:
             return None
-        return self.outcome.next_case(self.queue, self.state.case, self.verdicts.waiting)
+        if self.ranked:
+            return self.outcome.next_case(queue, case, waiting)
+        others = np.roll(queue, -np.flatnonzero(queue == case).sum())
+        return next(map(int, others[waiting[others] & (others != case)]), None)
 
     def judge(self, judgement: str) -> None:
         if self.state.case is not None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from nsad.log.eventlog import Mask
+from nsad.report.wording import plain_reason
 from nsad.ui.review.state import Selection, review_button
 from nsad.ui.shared import text
 from nsad.workspace.outcome import Outcome
@@ -20,7 +21,7 @@ def case_list(
         st.caption("No cases.")
         return
     shown = ranked[:_MOST_ROWS]
-    reasons = (earlier or outcome).findings.cases["reason"].iloc[shown]
+    reasons = map(plain_reason, (earlier or outcome).findings.cases.iloc[shown].itertuples())
     rows = [
         (
             text.unbroken(outcome.log.case_ids[case]),

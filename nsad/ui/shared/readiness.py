@@ -11,14 +11,18 @@ from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Recipe, Run
 
 
-def require_run(project: Project) -> Run:
-    """The run in force, with a note if it is out of date. Without one the page stops here."""
+def require_run(project: Project, *, aside: bool = False) -> Run:
+    """The run in force, with a note if it is out of date. Without one the page stops here.
+
+    `aside` puts the note in the sidebar, so that a first verdict does not move the buttons.
+    """
     run = project.latest_run() or _await_training(project)
-    if TRAINER.is_requested(project):
-        text.notice("Training is under way. Until it ends, these are the earlier results.", "warn")
-    elif set(project.approvals()) != set(run.recipe.rules):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.notice("These results do not reflect your latest ticks yet.", "warn")
+    row = st.sidebar.container() if aside else st.container(horizontal=True)
+    with row:
+        if TRAINER.is_requested(project):
+            text.notice("Training is under way. Until it ends, these are the earlier results.")
+        elif note := _left_to_learn(project, run):
+            text.notice(note, "warn")
             steps.FINE_TUNE.button("Go to Fine-tune", primary=False)
     return run
 
@@ -26,6 +30,16 @@ def require_run(project: Project) -> Run:
 def require_outcome(project: Project, run: Run, entry: LogEntry) -> Outcome:
     """Scores the log first if this run has not seen it."""
     return outcome_of(project, run, entry) or _await_scoring(project, run, entry)
+
+
+def _left_to_learn(project: Project, run: Run) -> str:
+    then = run.recipe
+    now, notes = project.recipe(then.settings, then.weights), []
+    if now.register.unsigned != then.register.unsigned:
+        notes.append("Your latest decisions already hold. The errors follow when you fine-tune.")
+    if now.verdicts != then.verdicts:
+        notes.append("nsad learns from your latest verdicts when you fine-tune.")
+    return " ".join(notes)
 
 
 def _await_training(project: Project) -> NoReturn:

@@ -74,8 +74,8 @@ def _navigation(project: Project | None) -> None:
     for step in (steps.LOAD, steps.RULES, steps.FINE_TUNE, steps.RESULTS, steps.REVIEW):
         step.link()
     st.space("small")
-    steps.NEXT_MONTH.link()
-    steps.PROJECTS.link()
+    for step in (steps.OVERVIEW, steps.NEXT_MONTH, steps.PROJECTS):
+        step.link()
     if project:
         TRAINER.ensure_pretrained(project)
         if (job := TRAINER.training(project)) and job.active:

@@ -40,6 +40,7 @@ FINE_TUNE = Step(
 )
 RESULTS = Step("pages/4_Results.py", "4 · Results", ":material/bar_chart:", "Results")
 REVIEW = Step("pages/5_Review.py", "5 · Review", ":material/rate_review:", "Review the cases")
+OVERVIEW = Step("pages/8_Overview.py", "Overview", ":material/dashboard:", "Overview")
 NEXT_MONTH = Step("pages/6_Next_month.py", "Next month", ":material/update:", "Check a newer log")
 PROJECTS = Step("pages/7_Projects.py", "Projects", ":material/folder:", "Your projects")
 

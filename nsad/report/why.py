@@ -1,0 +1,47 @@
+"""When and where a cause shows, as the pages and the report tell it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from nsad.analysis.why import PERIOD, Exposure, sentence
+from nsad.detection.result import Result
+
+NO_BLAME = "These go together with it. That does not show that they cause it, and blames nobody."
+NOTHING_STANDS_OUT = "No period, person or attribute stands out beyond chance."
+_MOST_FOR_A_FACTOR, _MOST_SENTENCES = 2, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Why:
+    exposure: Exposure
+
+    @classmethod
+    def of(cls, result: Result, cause: str) -> Self:
+        """Of all its findings: allowing a cause does not change where it happens."""
+        cases = np.flatnonzero(result.cases_of(result.findings[result.findings["cause"] == cause]))
+        return cls(Exposure.of_cause(result.log, cause, cases, result.assessment.cuts))
+
+    @cached_property
+    def over_time(self) -> pd.DataFrame:
+        return self.exposure.over_time()
+
+    @property
+    def sentences(self) -> list[str]:
+        """Strongest first, and few for each factor, so that the years do not crowd out the rest."""
+        few = self._factors.groupby("factor").head(_MOST_FOR_A_FACTOR).head(_MOST_SENTENCES)
+        return [sentence(row) for row in few.itertuples()]
+
+    @property
+    def in_brief(self) -> str:
+        """For beside the chart, which shows the periods already."""
+        others = self._factors[self._factors["factor"] != PERIOD]
+        rows = (others if len(others) else self._factors).itertuples()
+        return next(map(sentence, rows), NOTHING_STANDS_OUT)
+
+    @cached_property
+    def _factors(self) -> pd.DataFrame:
+        return self.exposure.factors()

@@ -1,0 +1,64 @@
+"""What each decision changed, and apart from that, what the verdicts did."""
+
+import streamlit as st
+
+from nsad.feedback.decisions import Allowance, Requirement
+from nsad.report.changes import verdict_changes
+from nsad.report.wording import describe_decision, describe_sign_off
+from nsad.ui.review.state import Selection, review_button
+from nsad.ui.shared import text
+from nsad.ui.shared.answers import answer_cause
+from nsad.ui.shared.paging import paged
+from nsad.workspace.effects import effect_of
+from nsad.workspace.naming import names_of
+from nsad.workspace.outcome import Outcome
+from nsad.workspace.project import Project
+from nsad.workspace.records import Run
+
+_HEADER = ["Decision", "Clears", "Flags", "Still flagged for something else"]
+_ROWS_A_PAGE = 8
+
+
+def by_decision(project: Project, outcome: Outcome) -> None:
+    if not (decisions := outcome.findings.register.decisions):
+        return
+    st.subheader("What each decision changed", anchor=False)
+    names, rows = names_of(project), []
+    with paged(decisions, "decisions-changed", _ROWS_A_PAGE) as page:
+        for decision in page:
+            effect, allows = effect_of(outcome, decision), not isinstance(decision, Requirement)
+            rows.append(
+                [
+                    text.line(names.rewrite(describe_decision(decision)))
+                    + text.line(f"Decided {describe_sign_off(decision.sign_off)}", "quiet"),
+                    len(effect.cleared) if allows else "",
+                    "" if isinstance(decision, Allowance) else len(effect.newly_flagged),
+                    len(effect.still_flagged) if allows else "",
+                ]
+            )
+        text.show(text.table(_HEADER, rows))
+    st.caption(
+        "Each row counts the flags that would change without that decision alone. So a case that "
+        "needs two decisions counts in both rows, and one that either would clear in neither."
+    )
+
+
+def by_verdicts(project: Project, run: Run, outcome: Outcome) -> None:
+    if not run.recipe.verdicts:
+        return
+    st.subheader("What the verdicts changed", anchor=False)
+    names, changes = names_of(project), verdict_changes(outcome.findings)
+    if not outcome.findings.assessment.lessons:
+        st.caption("They taught no lesson yet. One takes a few verdicts that agree on a cause.")
+    with paged(changes, "verdicts-changed", _ROWS_A_PAGE) as page:
+        for slot, change in enumerate(page):
+            words, cases = names.rewrite(change.words), change.cases
+            with st.container(border=True, key=f"lesson-{slot}"):
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    count = text.badge(f"{text.count(cases.sum())} {change.effect}", "info")
+                    text.show(text.line(words, "strong"), count)
+                    selection = Selection(words, outcome.entry.id, cases)
+                    review_button("Review", selection, f"lesson-{slot}", disabled=not cases.any())
+                if change.cause:
+                    st.caption("Your answer makes the lesson a signed decision, or overrules it.")
+                    answer_cause(project, outcome, change.cause, f"lesson-{slot}")

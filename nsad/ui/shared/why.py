@@ -1,0 +1,35 @@
+"""Why: when and where a cause, or a required rule's breaches, concentrate."""
+
+import streamlit as st
+
+from nsad.analysis.shares import percent
+from nsad.report.columns import columns
+from nsad.report.why import NO_BLAME, NOTHING_STANDS_OUT
+from nsad.ui.shared import text
+from nsad.workspace.naming import Names
+from nsad.workspace.outcome import Outcome
+from nsad.workspace.overview import why_of
+
+
+def why_button(outcome: Outcome, cause: str, names: Names, key: str) -> None:
+    """Nothing is worked out until it is opened."""
+    box = st.popover("Why?", key=f"why-{key}-{cause}", on_change="rerun")
+    if box.open:
+        with box, st.container(width=620):
+            why(outcome, cause, names)
+
+
+def why(outcome: Outcome, cause: str, names: Names) -> None:
+    answer = why_of(outcome, cause)
+    did, could = answer.exposure.did.sum(), answer.exposure.could.sum()
+    share = f"Found in {did:,} of the {text.count(could)} where it could happen"
+    chart = columns(answer.over_time)
+    text.show(
+        text.line(f"{share} ({percent(did / max(could, 1))}).", "strong"),
+        text.line("By the period in which a case began:", "quiet") if chart else "",
+        chart,
+    )
+    with st.spinner("Looking for where it concentrates…"):
+        sentences = answer.sentences
+    text.show(text.bullets(map(names.rewrite, sentences)))
+    st.caption(NO_BLAME if sentences else NOTHING_STANDS_OUT)
