@@ -5,15 +5,18 @@ import numpy as np
 from nsad.detection.model import Model, new_autoencoder
 from nsad.detection.settings import Settings
 from nsad.detection.thresholds import default_threshold
+from nsad.detection.ties import tied_rows
 from nsad.errors import NsadError
 from nsad.log.boundaries import export_cuts
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers, Traces
 from nsad.neural.encoding import Vocabulary
-from nsad.neural.training import initialise, train
+from nsad.neural.sampling import rare_first_sample, uniform_sample
+from nsad.neural.training import initialise
+from nsad.neural.usual_order import sorted_ties
 from nsad.progress import OnProgress
 
 MIN_CASES = 5
-TRAINING_CELLS = 800_000  # events times columns; a larger log is sampled
+TRAINING_ROWS, TRAINING_CELLS = 300_000, 800_000  # cells are rows times columns; more is sampled
 MOST_NORMAL_TRACES = 1000
 
 
@@ -25,23 +28,26 @@ def pretrain(
             f"Learning what is normal takes at least {MIN_CASES} cases, and the log has {len(log)}."
         )
     rng = np.random.default_rng(settings.seed)
-    chosen, cuts = training_sample(log, vocabulary, rng), export_cuts(log)
-    cases = vocabulary.encode(log, cuts).take(chosen)
-    autoencoder = new_autoencoder(settings.method, vocabulary, int(cases.lengths.max()))
+    cuts = export_cuts(log)
+    cases = vocabulary.encode(log, cuts)
+    rows = TRAINING_CELLS // len(vocabulary.names)
+    if settings.method == "paper":
+        chosen = uniform_sample(log.traces, rows, MIN_CASES, rng)
+        weights, cases = np.ones(len(chosen)), cases.take(chosen)
+        autoencoder = new_autoencoder(settings.method, vocabulary, int(cases.lengths.max()))
+    else:
+        tied = tied_rows(log, cases)
+        cases = Traces(cases.values[sorted_ties(cases, tied)], cases.offsets)
+        chosen, weights = rare_first_sample(cases, min(rows, TRAINING_ROWS), MIN_CASES, rng)
+        tied, cases = tied[cases.events_of(chosen)], cases.take(chosen)
+        autoencoder = new_autoencoder(settings.method, vocabulary, int(cases.lengths.max()))
+        autoencoder.order.learn(cases, tied, vocabulary.sizes[0])
+        cases = Traces(cases.values[autoencoder.order.arrange(cases, tied)], cases.offsets)
     initialise(autoencoder, rng)
-    train(autoencoder, autoencoder.pretraining(cases, rng), "Pretraining", on_progress)
-
-    scores = autoencoder.scores(cases)
-    threshold = autoencoder.own_threshold(cases, scores, rng) or default_threshold(scores)
+    scores, threshold = autoencoder.pretrain(cases, weights, rng, on_progress)
+    threshold = threshold or default_threshold(scores)
     normal = commonest_traces(log, chosen[(scores <= threshold) & cuts.whole[chosen]])
     return Model(vocabulary, autoencoder, threshold, normal or [log.trace(0)])
-
-
-def training_sample(log: EventLog, vocabulary: Vocabulary, rng: np.random.Generator) -> Integers:
-    order = rng.permutation(len(log))
-    most_events = TRAINING_CELLS // len(vocabulary.names)
-    fitting = np.searchsorted(np.cumsum(log.traces.lengths[order]), most_events, "right")
-    return np.sort(order[: max(fitting, MIN_CASES)])
 
 
 def commonest_traces(log: EventLog, cases: Integers) -> list[list[str]]:

@@ -10,6 +10,7 @@ AUTOENCODERS = {
     "sequence": "nsad.neural.sequence.autoencoder:SequenceAutoencoder",
     "paper": "nsad.neural.dense.autoencoder:DenseAutoencoder",
 }
+FORMAT_1_AUTOENCODERS = AUTOENCODERS | {"sequence": "nsad.neural.format_1.scorer:RecurrentScorer"}
 METHODS = tuple(AUTOENCODERS)
 MAX_ATTRIBUTES = 10
 

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from nsad.feedback.lessons import Lessons
 from nsad.log.eventlog import Integers, Mask, Traces
 from nsad.neural.autoencoder import Autoencoder
 from nsad.neural.batching import batches_of
+from nsad.neural.dense.autoencoder import DenseAutoencoder
 from nsad.neural.fault_axioms import teaching_plan
 from nsad.neural.knowledge import Axiom, Knowledge, satisfiability
 from nsad.neural.logic import condition_masks
@@ -58,8 +60,8 @@ def fine_tune(
     replayed = cases.take(rng.permutation(ordinary)[:MOST_CASES_REPLAYED])
     knowledge = Knowledge(axioms, replayed, weights.reconstruction, weights.satisfiability)
 
-    tuned = copy.deepcopy(model.autoencoder)
-    if settings.method == "paper":
+    tuned = copy.deepcopy(cast(Autoencoder, model.autoencoder))
+    if isinstance(tuned, DenseAutoencoder):
         plan = tuned.fine_tuning(knowledge, rng)
     else:
         decided = result.cases_of(result.findings[result.findings["closed_by"] != OPEN])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nsad.log.eventlog import Integers, Mask, Traces
+from nsad.log.eventlog import Floats, Integers, Mask, Traces
 
 
 def draw(population: int, count: int, rng: np.random.Generator) -> Integers:
@@ -35,14 +35,8 @@ def similar_batches(indices: Integers, lengths: Integers, rows: int) -> Iterator
         yield from batches_of(by_length[octaves == octave], lengths, rows)
 
 
-def training_batches(
-    lengths: Integers, steps: int, rows: int, rng: np.random.Generator
-) -> tuple[Integers, Integers]:
-    """The cases drawn for so many steps, and each step's places among them.
-
-    A batch holds loosely similar lengths: sorted strictly, each step would pull a different way.
-    """
-    per_batch = max(4, int(rows / lengths.mean()))
-    chosen = draw(len(lengths), steps * per_batch, rng)
-    chosen = chosen[np.argsort(np.log(lengths[chosen]) + rng.normal(size=len(chosen)))]
-    return chosen, rng.permutation(np.arange(len(chosen)).reshape(steps, per_batch))
+def draw_weighted(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
+    """Indices in random order, each as nearly in proportion to its weight as whole numbers can."""
+    totals = np.cumsum(weights)
+    marks = (np.arange(count) + rng.random()) / count * totals[-1]
+    return rng.permutation(np.searchsorted(totals, marks))

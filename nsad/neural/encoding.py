@@ -9,6 +9,7 @@ import pandas as pd
 from nsad.errors import NsadError
 from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Mask, Traces
+from nsad.log.numbers import without_zero_decimals
 
 # Every encoded case stands between two marker rows: EDGE where it really starts or ends, OPEN
 # where more may have happened out of sight. BLANK is an attribute without a value.
@@ -23,7 +24,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, log: EventLog, columns: Sequence[str]) -> "Vocabulary":
-        return cls({column: sorted(_factorize(log, column)[1]) for column in columns})
+        names = {column: _canonical(_factorize(log, column)[1], column) for column in columns}
+        return cls({column: sorted(set(spelt)) for column, spelt in names.items()})
 
     @property
     def sizes(self) -> list[int]:
@@ -51,7 +53,7 @@ class Vocabulary:
         is_event = event_rows(cases)
         for index, (column, known) in enumerate(self.names.items()):
             codes, names = _factorize(log, column)
-            recoded = pd.Index(known).append(names).unique().get_indexer(names) + FIRST_NAME
+            recoded = _recode(names, known, column) + FIRST_NAME
             cases.values[is_event, index] = np.append(recoded, BLANK)[codes]
         return cases
 
@@ -78,6 +80,21 @@ def join(*parts: Traces) -> Traces:
         np.concatenate([part.values for part in parts]),
         np.concatenate([part.lengths for part in parts]),
     )
+
+
+def _canonical(names: pd.Index, column: str) -> pd.Index:
+    return names if column == ACTIVITY else without_zero_decimals(names)
+
+
+def _recode(names: pd.Index, known: list[str], column: str) -> Integers:
+    """A model of format 1 may know `6.0`, or both that and `6`."""
+    spelt = pd.Index(known, dtype=str)
+    wanted = _canonical(names, column)
+    merged, distinct = pd.factorize(_canonical(spelt, column))
+    places = distinct.append(wanted.sort_values()).unique().get_indexer(wanted)
+    codes = np.append(np.unique(merged, return_index=True)[1], len(known) + np.arange(len(names)))
+    exact = spelt.get_indexer(names)
+    return np.where(exact >= 0, exact, codes[places])
 
 
 def _factorize(log: EventLog, column: str) -> tuple[Integers, pd.Index]:

@@ -89,8 +89,8 @@ def restore_model(data: bytes) -> Detector:
 
 def _restore_format_1(data: bytes, header: Header, read: Read) -> Detector:
     """The paper's method scored every case with the tuned network, the other only excused ones."""
-    tuning, pretrained = header.get("tuning", {}), _autoencoder(header, read(PRETRAINED))
-    tuned = _autoencoder(header, read(TUNED)) if tuning else pretrained
+    tuning, pretrained = header.get("tuning", {}), _autoencoder(header, read(PRETRAINED), 1)
+    tuned = _autoencoder(header, read(TUNED), 1) if tuning else pretrained
     rules = tuple(map(parse_rule, tuning.get("rules", ())))
     model = Format1Model(
         Vocabulary(header["names"]),
@@ -120,9 +120,9 @@ def _register(header: Header) -> Register:
     return Register(tuple(map(decision_from_row, header["register"])))
 
 
-def _autoencoder(header: Header, data: bytes) -> Autoencoder:
+def _autoencoder(header: Header, data: bytes, version: int = VERSION) -> Autoencoder:
     method, vocabulary = header["settings"]["method"], Vocabulary(header["names"])
-    autoencoder = new_autoencoder(method, vocabulary, header["longest"])
+    autoencoder = new_autoencoder(method, vocabulary, header["longest"], version)
     try:
         weights = safetensors.torch.load(data)
     except SafetensorError as error:

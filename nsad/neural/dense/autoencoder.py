@@ -8,11 +8,12 @@ from torch import Tensor, nn
 
 from nsad.errors import NsadError
 from nsad.log.eventlog import Floats, Integers, Traces
-from nsad.neural.autoencoder import Autoencoder
+from nsad.neural.autoencoder import Autoencoder, Pretrained
 from nsad.neural.batching import batches_of, sample
 from nsad.neural.encoding import BLANK, EDGE, row_positions
 from nsad.neural.knowledge import Knowledge
-from nsad.neural.training import Loss, TrainingPlan, torch_generator
+from nsad.neural.training import Loss, TrainingPlan, torch_generator, train
+from nsad.progress import OnProgress
 
 MAX_INPUTS, MAX_HIDDEN, MIN_WINDOW = 6000, 160, 2
 BATCH_CASES, RARE_CASES = 64, 16
@@ -23,8 +24,6 @@ TUNING_STEPS, TUNING_RATE = 150, 0.006
 
 class DenseAutoencoder(Autoencoder):
     """Its input has a fixed size, so a long case is read as several windows."""
-
-    selective = False
 
     def __init__(self, sizes: list[int], longest: int) -> None:
         super().__init__(sizes, longest)
@@ -44,12 +43,15 @@ class DenseAutoencoder(Autoencoder):
             nn.Linear(hidden, inputs),
         )
 
-    def pretraining(self, cases: Traces, rng: np.random.Generator) -> TrainingPlan:
+    def pretrain(
+        self, cases: Traces, weights: Floats, rng: np.random.Generator, on_progress: OnProgress
+    ) -> Pretrained:
         def losses() -> Iterator[Loss]:
             while True:
                 yield Loss(self.reconstruction_loss(sample(cases, BATCH_CASES, rng), rng))
 
-        return TrainingPlan(STEPS, PEAK_RATE, losses())
+        train(self, TrainingPlan(STEPS, PEAK_RATE, losses()), "Pretraining", on_progress)
+        return Pretrained(self.scores(cases), None)
 
     def fine_tuning(self, knowledge: Knowledge, rng: np.random.Generator) -> TrainingPlan:
         """t+ is half of L_rec. With less, the logic wins by leaving the rule's trigger out."""

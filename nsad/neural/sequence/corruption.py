@@ -5,85 +5,60 @@ import numpy as np
 from nsad.log.eventlog import Integers, Mask, Traces
 from nsad.neural.encoding import FIRST_NAME, OPEN, event_rows, row_positions
 
-SKIP, INSERT, REPEAT, MOVE, REPLACE = range(5)
-KIND_SHARES = (0.24, 0.2, 0.16, 0.32, 0.08)
-STRETCH_SHARES = (0.5, 0.4, 0.1)  # of one, two and three events
-FARTHEST_MOVE = 5
-LONG_SHARE = 0.12  # of stretches that may be as long as their case
-TWICE_SHARE = 0.15  # of corrupted cases that get a second deviation
-BORROWED_SHARE = 0.35  # of random events that are copied from other cases
+KINDS = SKIP, INSERT, REPEAT, MOVE, REPLACE = range(5)
+KIND_SHARES = (0.25, 0.2, 0.15, 0.3, 0.1)
+ANY_SIZE = 0.15  # the share of stretches and distances that are as likely long as short
 
 
-def corrupt_flow(
-    cases: Traces, chosen: Mask, sizes: list[int], rng: np.random.Generator
-) -> tuple[Traces, Mask]:
-    """Give each chosen case a deviation or two, and mark the rows that are extra or follow a gap.
-
-    The noise is broad because a network learns as normal what it sees only in the log.
-    """
-    faults = np.zeros(len(cases.values), bool)
-    for edited in (chosen, chosen & (rng.random(len(cases)) < TWICE_SHARE)):
-        cases, faults = _edit(cases, faults, edited, sizes, rng)
-    return cases, faults
-
-
-def _edit(
-    cases: Traces, faults: Mask, chosen: Mask, sizes: list[int], rng: np.random.Generator
-) -> tuple[Traces, Mask]:
+def corrupt_flow(cases: Traces, sizes: list[int], rng: np.random.Generator) -> tuple[Traces, Mask]:
+    """Give each case one deviation, and mark the rows that are extra or follow a gap."""
     owners, positions, lengths = cases.owners, row_positions(cases), cases.lengths - 2
-    kinds = np.where(chosen, rng.choice(len(KIND_SHARES), len(cases), p=KIND_SHARES), -1)
+    kinds = rng.choice(KINDS, len(cases), p=KIND_SHARES)
     kinds[np.isin(kinds, (SKIP, MOVE)) & (lengths < 2)] = INSERT
+    takes, puts = np.isin(kinds, (SKIP, MOVE, REPLACE)), np.isin(kinds, (REPEAT, MOVE))
 
-    widths = 1 + rng.choice(len(STRETCH_SHARES), len(cases), p=STRETCH_SHARES)
-    widths[kinds == REPEAT] = 1 + rng.choice(len(STRETCH_SHARES), np.sum(kinds == REPEAT))
-    widths = np.where(rng.random(len(cases)) < LONG_SHARE, rng.integers(1, lengths + 1), widths)
-    widths[kinds == REPLACE] = 1
-    widths = np.clip(widths, 1, np.maximum(lengths - (kinds != REPEAT), 1))
+    widths = np.where(kinds == REPLACE, 1, _mostly_small(lengths - takes, rng))
     firsts = rng.integers(1, lengths - widths + 2)
     lasts = firsts + widths - 1
     in_stretch = (positions >= firsts[owners]) & (positions <= lasts[owners])
-    stays = ~(in_stretch & np.isin(kinds, (SKIP, MOVE, REPLACE))[owners])
-    lands = in_stretch & np.isin(kinds, (REPEAT, MOVE))[owners]
+    stays, lands = ~(in_stretch & takes[owners]), in_stretch & puts[owners]
 
-    room_before = np.where(kinds == MOVE, np.minimum(firsts - 1, FARTHEST_MOVE), 0)
-    room_after = np.minimum(lengths - lasts, FARTHEST_MOVE)
-    shifts = rng.integers(-room_before, room_after + (kinds != MOVE))
-    shifts += (kinds == MOVE) & (shifts >= 0)
-    lands_after = np.where(shifts < 0, firsts - 1, lasts) + shifts
+    back = (kinds == MOVE) & (firsts > 1) & ((rng.random(len(cases)) < 0.5) | (lasts == lengths))
+    at_once = kinds == REPEAT  # a repetition may follow without any distance
+    distances = _mostly_small(np.where(back, firsts - 1, lengths - lasts + at_once), rng) - at_once
+    lands_after = np.where(back, firsts - 1 - distances, lasts + distances)
     landings = lands_after[owners] + positions / cases.lengths[owners]
 
-    replaced = np.flatnonzero(in_stretch & (kinds == REPLACE)[owners])
-    hosts = np.append(_some_rows(cases, kinds == INSERT, 2, rng), replaced)
-    beside_hosts = positions[hosts] + rng.choice((-0.5, 0.5), len(hosts))
+    hosts = np.flatnonzero(np.isin(kinds, (INSERT, REPLACE)))
+    slots = np.where(kinds == INSERT, rng.integers(lengths + 1) + 0.5, firsts)[hosts]
     strangers = _random_rows(cases, len(hosts), sizes, rng)
 
-    new_owners = np.concatenate([owners[stays], owners[lands], owners[hosts]])
-    places = np.concatenate([positions[stays], landings[lands], beside_hosts])
+    new_owners = np.concatenate([owners[stays], owners[lands], hosts])
+    places = np.concatenate([positions[stays], landings[lands], slots])
     values = np.concatenate([cases.values[stays], cases.values[lands], strangers])
     after_gap = np.isin(kinds, (SKIP, MOVE))[owners] & (positions == lasts[owners] + 1)
-    faults = np.append((faults | after_gap)[stays], np.ones(lands.sum() + len(hosts), bool))
-    order = np.lexsort((places, new_owners))
-    return Traces.from_lengths(values[order], np.bincount(new_owners)), faults[order]
+    at_seam = (positions == firsts[owners]) | (positions == lasts[owners])
+    faults = np.concatenate([after_gap[stays], at_seam[lands], np.ones(len(hosts), bool)])
+    order = np.argsort(cases.offsets[new_owners] + places, kind="stable")
+    return Traces.from_lengths(values[order], np.bincount(new_owners)), faults[order, None]
 
 
 def corrupt_values(
-    cases: Traces, chosen: Mask, sizes: list[int], rng: np.random.Generator
+    cases: Traces, sizes: list[int], rng: np.random.Generator
 ) -> tuple[Traces, Mask]:
-    """Redraw values at a few events of each chosen case, and mark them by row and attribute."""
-    rows = _some_rows(cases, chosen, 3, rng)
-    draws = rng.random((len(rows), len(sizes) - 1))
-    wrong = draws <= np.maximum(draws.min(1, keepdims=True), 0.3)
+    """Redraw a few values of each case, and mark them by row and attribute."""
+    owners = np.repeat(np.arange(len(cases)), _mostly_small(np.full(len(cases), 3), rng))
+    rows = cases.offsets[owners] + rng.integers(1, cases.lengths[owners] - 1)
+    columns = rng.integers(1, len(sizes), len(rows))
     values = cases.values.copy()
-    others = _random_rows(cases, len(rows), sizes, rng)
-    values[rows, 1:] = np.where(wrong, others[:, 1:], values[rows, 1:])
+    values[rows, columns] = _random_rows(cases, len(rows), sizes, rng)[range(len(rows)), columns]
     return Traces(values, cases.offsets), (values != cases.values)[:, 1:]
 
 
-def crop(cases: Traces, share: float, longest: int, rng: np.random.Generator) -> Traces:
-    """Hide the start or the end of some cases, as an export does, and of all that are too long."""
+def crop(cases: Traces, share: float, rng: np.random.Generator) -> Traces:
+    """Hide the start or the end of some cases, or both, as an export does."""
     lengths = cases.lengths - 2
     widths = np.where(rng.random(len(cases)) < share, rng.integers(1, lengths + 1), lengths)
-    widths = np.minimum(widths, longest)
     spare = lengths - widths
     hidden = np.clip(rng.integers(-2 * spare, 3 * spare + 1), 0, spare)  # mostly at one end
     positions = row_positions(cases) - hidden[cases.owners]
@@ -94,15 +69,15 @@ def crop(cases: Traces, share: float, longest: int, rng: np.random.Generator) ->
     return cropped
 
 
-def _some_rows(cases: Traces, chosen: Mask, most: int, rng: np.random.Generator) -> Integers:
-    indices = np.repeat(np.flatnonzero(chosen), rng.integers(1, most + 1, chosen.sum()))
-    return cases.offsets[indices] + rng.integers(1, cases.lengths[indices] - 1)
+def _mostly_small(limits: Integers, rng: np.random.Generator) -> Integers:
+    """From one up to each limit, each half as likely as the last."""
+    limits = np.maximum(limits, 1)
+    small = (rng.geometric(0.5, len(limits)) - 1) % limits + 1
+    return np.where(rng.random(len(limits)) < ANY_SIZE, rng.integers(limits) + 1, small)
 
 
 def _random_rows(cases: Traces, count: int, sizes: list[int], rng: np.random.Generator) -> Integers:
-    """Some are events of other cases; the rest are any names at all, however rare."""
+    """Half are events of other cases. The rest are any names, however rare, or new ones."""
     borrowed = cases.values[rng.choice(np.flatnonzero(event_rows(cases)), count)]
-    highest = np.array(sizes)
-    invented = rng.integers(np.minimum(FIRST_NAME, highest - 1), highest, (count, len(sizes)))
-    is_borrowed = rng.random((count, 1)) < BORROWED_SHARE
-    return np.where(is_borrowed, borrowed, invented).astype(borrowed.dtype)
+    invented = rng.integers(FIRST_NAME, np.array(sizes) + 1, (count, len(sizes)))
+    return np.where(rng.random((count, 1)) < 0.5, borrowed, invented).astype(borrowed.dtype)

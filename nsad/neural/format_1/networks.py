@@ -1,4 +1,4 @@
-"""The two networks of the `sequence` method: one reads the steps, one the attribute values."""
+"""The two networks of format 1: one reads the steps, one the attribute values."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from nsad.log.eventlog import Floats, Traces
 from nsad.neural.encoding import BLANK, OPEN, event_rows, row_positions
-from nsad.neural.sequence.pattern_counts import FLOW_FEATURES, VALUE_FEATURES
+from nsad.neural.format_1.pattern_counts import FLOW_FEATURES, VALUE_FEATURES
 
 EMBEDDING, STATE, HIDDEN = 32, 48, 64
 SELDOM = -3.0  # the logit of a fault before any training
@@ -33,15 +33,6 @@ class FlowNetwork(nn.Module):
         self.forwards, self.backwards = _Direction(activities), _Direction(activities)
         self.expectation = nn.Linear(STATE, STATE)
         self.head = nn.Sequential(nn.Linear(6 * STATE + FLOW_FEATURES + 4, HIDDEN), _Verdict())
-
-    def count_transitions(self, cases: Traces) -> None:
-        size = self.embedding.num_embeddings
-        steps = self._steps(cases)
-        pairs = (steps[:-1] * size + steps[1:])[torch.from_numpy(row_positions(cases)[1:] > 0)]
-        # Less one, so that a case gets no credit for a transition that it alone has.
-        counts = (pairs.bincount(minlength=size**2).view(size, size) - 1).clamp(min=0).float()
-        self.forwards.start_from(counts)
-        self.backwards.start_from(counts.T)
 
     def forward(self, cases: Traces, features: Floats) -> Reading:
         steps, since_start, until_end = self._grid(cases)
@@ -71,13 +62,6 @@ class FlowNetwork(nn.Module):
         )
         return Reading(forward, backward, logits.masked_fill(~follows | (steps == OPEN), NEVER))
 
-    def reconstruct(self, cases: Traces) -> Tensor:
-        """Each activity as its prefix and its suffix predict it together."""
-        steps, since_start, until_end = self._grid(cases)
-        _, next_logits = self.forwards(self.embedding, steps, since_start, cases)
-        _, previous_logits = self.backwards(self.embedding, steps, until_end, cases)
-        return (next_logits.roll(1, 0) + previous_logits.roll(-1, 0)).softmax(1)
-
     def _steps(self, cases: Traces) -> Tensor:
         return _known_steps(cases, self.embedding)
 
@@ -104,7 +88,7 @@ class ValueNetwork(nn.Module):
 
 
 class _Direction(nn.Module):
-    """An LSTM that corrects a table of transition counts, which is why few steps train it."""
+    """An LSTM that corrects a table of transition counts."""
 
     table: Tensor
 
@@ -113,11 +97,6 @@ class _Direction(nn.Module):
         self.lstm = nn.LSTM(EMBEDDING, STATE)
         self.correction = nn.Linear(STATE, activities)
         self.register_buffer("table", torch.zeros(activities, activities))
-
-    def start_from(self, counts: Tensor) -> None:
-        size = len(counts)
-        smoothed = counts + (counts.sum(0) + 1) / (counts.sum() + size) + 0.1 / size
-        self.table = (smoothed / smoothed.sum(1, keepdim=True)).log().contiguous()
 
     def forward(
         self, embedding: nn.Embedding, steps: Tensor, times: Tensor, cases: Traces

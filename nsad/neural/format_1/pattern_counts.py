@@ -1,24 +1,17 @@
-"""How many other cases share each small pattern around an event.
-
-A network that learns from a log also learns that log's anomalies by heart. These counts leave the
-case's own share out, so a one-off looks as new in training as it would next month.
-"""
+"""How many other cases share each small pattern around an event."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.encoding import row_positions
-
-Hashes = NDArray[np.int64]
+from nsad.neural.sequence.tallies import Hashes, hashed
 
 FLOW_FEATURES, VALUE_FEATURES = 26, 28
-_GOLDEN_RATIO_64 = np.int64(-7046029254386353131)
 
 
 class PatternCounts(nn.Module, ABC):
@@ -32,20 +25,10 @@ class PatternCounts(nn.Module, ABC):
         self.register_buffer("keys", torch.zeros(1, dtype=torch.int64))
         self.register_buffer("counts", torch.zeros(1))
 
-    def count(self, cases: Traces) -> None:
-        patterns = self._patterns(cases)
-        once_a_case = patterns.ravel()[~_within_case(patterns, cases).duplicated()]
-        keys, counts = np.unique(np.append(once_a_case, self._identity(cases)), return_counts=True)
-        self.keys, self.counts = torch.from_numpy(keys), torch.from_numpy(counts).float()
-
-    def _of_others(self, cases: Traces, sources: Traces) -> Floats:
-        """By pattern, row and column. `sources` are the same cases before any corruption."""
-        patterns = self._patterns(cases)
-        own = (self._look_up(self._identity(sources)) > 0)[cases.owners, None]
-        if sources is not cases:
-            originals = _within_case(self._patterns(sources), sources)
-            own = own & _within_case(patterns, cases).isin(originals).reshape(patterns.shape)
-        return np.maximum(self._look_up(patterns) - own, 0)
+    def _of_others(self, cases: Traces) -> Floats:
+        """By pattern, row and column."""
+        own = (self._look_up(self._identity(cases)) > 0)[cases.owners, None]
+        return np.maximum(self._look_up(self._patterns(cases)) - own, 0)
 
     def _look_up(self, patterns: Hashes) -> Floats:
         codes, distinct = pd.factorize(patterns.ravel())
@@ -63,9 +46,9 @@ class PatternCounts(nn.Module, ABC):
 
 
 class FlowCounts(PatternCounts):
-    def features(self, cases: Traces, sources: Traces) -> Floats:
+    def features(self, cases: Traces) -> Floats:
         """By row: how common its trace, its step and the runs of steps around it are."""
-        counts = self._of_others(cases, sources)
+        counts = self._of_others(cases)
         _, step, before, pair, next_pair, earlier_pair, shortcut, *triples = logs = _log(counts)
         shares = [pair - before, pair - step, next_pair - step, triples[0] - earlier_pair]
         shares += [triples[1] - pair, triples[1] - next_pair, pair - shortcut]
@@ -77,8 +60,8 @@ class FlowCounts(PatternCounts):
         earlier, before, after = (_neighbour(step, cases, shift) for shift in (-2, -1, 1))
         runs = [(step,), (before,), (before, step), (step, after), (earlier, before)]
         runs += [(before, after), (earlier, before, step), (before, step, after)]
-        trace = _hash(self._identity(cases))[cases.owners, None]
-        hashes = [_hash(len(run), *run) for run in runs]
+        trace = hashed(self._identity(cases))[cases.owners, None]
+        hashes = [hashed(len(run), *run) for run in runs]
         return np.stack([trace, *hashes])
 
     def _identity(self, cases: Traces) -> Hashes:
@@ -86,9 +69,9 @@ class FlowCounts(PatternCounts):
 
 
 class ValueCounts(PatternCounts):
-    def features(self, cases: Traces, sources: Traces) -> Floats:
+    def features(self, cases: Traces) -> Floats:
         """By row and attribute: how common its value is, alone and in each context."""
-        counts = self._of_others(cases, sources)
+        counts = self._of_others(cases)
         logs, beside_others = np.split(_log(counts), [11])
         value, step, before, after, with_step, with_before, with_after, *longer = logs
         steps, with_steps, handover, with_handover = longer
@@ -104,14 +87,14 @@ class ValueCounts(PatternCounts):
         step_before = _neighbour(step, cases, -1)
         before, after = (_neighbour(value, cases, shift) for shift in (-1, 1))
         columns = np.arange(value.shape[1])
-        patterns = [_hash(1, columns, alone) for alone in (value, before, after)]
-        patterns.insert(1, _hash(2, columns, step))
-        patterns += [_hash(3, columns, step, value)]
-        patterns += [_hash(4, columns, before, value), _hash(4, columns, value, after)]
+        patterns = [hashed(1, columns, alone) for alone in (value, before, after)]
+        patterns.insert(1, hashed(2, columns, step))
+        patterns += [hashed(3, columns, step, value)]
+        patterns += [hashed(4, columns, before, value), hashed(4, columns, value, after)]
         for kind, context in enumerate((step_before, before), start=5):
-            in_context = _hash(kind, columns, context, step)
-            patterns += [in_context, _hash(in_context, value)]
-        patterns += [_hash(7, columns, other, value[:, [other]], value) for other in columns]
+            in_context = hashed(kind, columns, context, step)
+            patterns += [in_context, hashed(in_context, value)]
+        patterns += [hashed(7, columns, other, value[:, [other]], value) for other in columns]
         return np.stack(patterns)
 
     def _identity(self, cases: Traces) -> Hashes:
@@ -122,7 +105,7 @@ def _echoes(cases: Traces) -> list[Mask]:
     """Whether each value is also the one before, the one after, or elsewhere in its case."""
     value = cases.values[:, 1:]
     before, after = (_neighbour(value, cases, shift) for shift in (-1, 1))
-    in_case = _within_case(_hash(np.arange(value.shape[1]), value), cases)
+    in_case = _within_case(hashed(np.arange(value.shape[1]), value), cases)
     elsewhere = [in_case.duplicated(keep).reshape(value.shape) for keep in ("first", "last")]
     return [value == before, value == after, before == after, *elsewhere]
 
@@ -131,20 +114,12 @@ def _log(counts: Floats) -> Floats:
     return np.log(counts + 0.3) / 3
 
 
-def _hash(*parts: Integers | np.integer | int) -> Hashes:
-    mixed = np.zeros(1, np.int64)
-    for part in parts:
-        mixed = (mixed + part + 1) * _GOLDEN_RATIO_64
-        mixed ^= mixed >> 29
-    return mixed
-
-
 def _whole(values: Integers, cases: Traces) -> Hashes:
-    return np.add.reduceat(_hash(row_positions(cases), *values.T), cases.offsets[:-1])
+    return np.add.reduceat(hashed(row_positions(cases), *values.T), cases.offsets[:-1])
 
 
 def _within_case(patterns: Hashes, cases: Traces) -> pd.Index:
-    return pd.Index((patterns + _hash(cases.owners[:, None])).ravel())
+    return pd.Index((patterns + hashed(cases.owners[:, None])).ravel())
 
 
 def _neighbour(values: Integers, cases: Traces, shift: int) -> Integers:

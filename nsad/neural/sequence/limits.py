@@ -1,0 +1,79 @@
+"""Where to draw the line between ordinary and anomalous cases, without a label.
+
+A case's *ratio* says how much more likely it is among corrupted copies than in the log.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from nsad.log.eventlog import Floats
+
+CLEAR_OF_MEDIAN = 10  # a ratio so many times the median case's is seldom an ordinary one's
+HIGHEST_QUANTILE = 0.55  # of the copies; above it, too few of the log's cases are left to count
+DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
+LOWEST_RATIO = 0.25  # below it, a gap only parts a strict branch of the process from a loose one
+LEAST_NOISE = 0.04  # the share of the copies that mildly odd cases must resemble: a variant is less
+BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
+PULL = 0.1  # downwards, or the thin upper tail of the anomalies would pass for the gap below them
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What differs between steps and values. Rare staff is usual, and a rare path is not."""
+
+    recurring: float  # the share of cases that one deviation may recur in
+    quantile: float  # of the copies, the lowest that the share of anomalies is read at
+    suspect: float  # the ratio that is suspect even in a log that seems clean
+    tolerated: float  # the share of a clean log that may be flagged
+    floor: float  # the lowest ratio that is flagged
+
+
+@dataclass(frozen=True)
+class Ratios:
+    values: Floats
+    weights: Floats
+
+    def quantile(self, level: float) -> float:
+        return float(np.quantile(self.values, level, weights=self.weights, method="inverted_cdf"))
+
+    def share_above(self, limit: float) -> float:
+        return float(np.average(self.values > limit, weights=self.weights))
+
+
+def anomalous_share(log: Ratios, copies: Floats, policy: Policy) -> float:
+    """Above the ordinary cases, the log has that share of what the copies have."""
+    lowest, highest = np.quantile(copies, [policy.quantile, HIGHEST_QUANTILE])
+    mark = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), lowest, highest)
+    return min(0.5, log.share_above(mark) / np.mean(copies >= mark))
+
+
+def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
+    """Bayes' rule gives the highest limit, and the emptiest ratio up to there is taken.
+
+    Anomalies of kinds that the noise lacks have low ratios, and still stand apart from the rest.
+    """
+    share = max(anomalous_share(log, copies, policy), policy.tolerated)
+    tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
+    highest = min(DOUBT * (1 - share) / share, tolerated)
+    margin = 4 * BLUR
+    edges = np.arange(np.log(LOWEST_RATIO) - margin, np.log(highest) + margin, BLUR / BINS_PER_BLUR)
+    shares = np.histogram(np.log(log.values), edges, weights=log.weights / log.weights.sum())[0]
+    limits = np.exp(edges[1:])
+    above = log.share_above(limits[-1]) + shares.sum() - shares.cumsum()
+    believable = (limits * above >= LEAST_NOISE) | (
+        limits * np.exp(BLUR) >= min(policy.suspect, highest)
+    )
+    possible = believable & (limits >= LOWEST_RATIO) & (limits <= highest)
+    density = gaussian_filter1d(shares, BINS_PER_BLUR) * BINS_PER_BLUR / BLUR
+    return float(limits[possible][(density - PULL * above)[possible].argmin()])
+
+
+def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
+    """Flags the share that was set aside, and in a noisy log more: some of its noise got through.
+
+    The limit lies just above a case's ratio, so that rounding cannot change that case's flag.
+    """
+    share = max(set_aside * (1 + set_aside), policy.tolerated)
+    return max(policy.floor, 1.01 * log.quantile(max(1 - share, 0.5)))
