@@ -16,7 +16,8 @@ from nsad.workspace.overview import open_findings
 with page(steps.REVIEW) as visit:
     project = visit.require_project()
     run = require_run(project, aside=True)
-    st.write("Open a case, read why it is flagged, and **give your verdict**. Then download.")
+    lead = st.container(gap=None)
+    lead.write("Open a case, read why it is flagged, and **give your verdict**. Then download.")
     entry, state = open_review(project)
     outcome = require_outcome(project, run, entry)
     verdicts = project.verdicts.in_force(outcome.log)
@@ -26,8 +27,8 @@ with page(steps.REVIEW) as visit:
     if entry.id != project.first_log.id:
         notes.append(f"The “learnt cases” in reasons are those of {project.first_log.name}.")
     if breaching := open_findings(outcome).breaching_cases.sum():
-        notes.append(f"Under Required rules, apart from the unusual: {text.count(breaching)}.")
-    text.show(text.line(" ".join(notes), "quiet"))
+        notes.append(f"Required rules flag {text.count(breaching)}, which are listed apart.")
+    lead.html(text.line(" ".join(notes), "quiet"))
 
     cases, by_cause, required, allowed, export = st.tabs(
         [CASES, "By cause", "Required rules", "Allowed", "Download"], key=TAB, on_change="rerun"

@@ -1,7 +1,5 @@
-import streamlit as st
 
 from nsad.ui.overview import screen
-from nsad.ui.review.downloads import download
 from nsad.ui.review.state import choose_log
 from nsad.ui.shared import steps
 from nsad.ui.shared.naming import names_choice
@@ -16,8 +14,6 @@ with page(steps.OVERVIEW) as visit:
     run = require_run(project, aside=True)
     outcome = require_outcome(project, run, choose_log(project))
     names_choice(project)
-    with st.sidebar:
-        download(Export(project, run, outcome), ".html")
     overview, names = overview_of(project, outcome), names_of(project)
-    screen.headline(overview, names)
+    screen.headline(overview, Export(project, run, outcome), names)
     screen.topics(overview, outcome, names)

@@ -15,6 +15,8 @@ _MARKERS = {
     "Not flagged": {"color": "#4c8bd4"},
     FLAGGED_BARS: {"color": "#e8772e", "pattern": {"shape": "/", "fillmode": "overlay"}},
 }
+# Allowed cases lie among flagged ones, and must show behind them.
+_WIDTHS = {"Not flagged": 0.95, FLAGGED_BARS: 0.6}
 
 
 def error_histogram(runs: Mapping[str, Result], *, one_scale: bool = True) -> go.Figure:
@@ -23,11 +25,11 @@ def error_histogram(runs: Mapping[str, Result], *, one_scale: bool = True) -> go
     The errors of two methods are not on `one_scale`, so each then has its own axis and bins.
     A bar's `customdata` is its `[low, high]` range of scores, for listing the selected cases.
     """
-    every_score = np.concatenate([findings.cases["score"] for findings in runs.values()])
+    every_score = np.concatenate([findings.scores for findings in runs.values()])
     figure = make_subplots(len(runs), shared_xaxes=one_scale, subplot_titles=list(runs))
     figure.update_annotations(x=0, xanchor="left")  # the titles, clear of the legend
     for row, findings in enumerate(runs.values(), start=1):
-        scores, flagged = findings.cases["score"], findings.cases["flagged"]
+        scores, flagged = findings.scores, findings.flagged
         edges = np.histogram_bin_edges(every_score if one_scale else scores, BINS)
         ranges = np.column_stack([edges[:-1], edges[1:]])
         for name, members in {"Not flagged": ~flagged, FLAGGED_BARS: flagged}.items():
@@ -36,6 +38,7 @@ def error_histogram(runs: Mapping[str, Result], *, one_scale: bool = True) -> go
                 y=np.histogram(scores[members], edges)[0].tolist(),
                 customdata=ranges.tolist(),
                 name=name,
+                width=_WIDTHS[name] * (edges[1] - edges[0]),
                 marker=_MARKERS[name],
                 legendgroup=name,
                 showlegend=row == 1,
@@ -54,7 +57,6 @@ def error_histogram(runs: Mapping[str, Result], *, one_scale: bool = True) -> go
     figure.update_xaxes(title="Reconstruction error (higher is more unusual)", row=len(runs))
     return figure.update_layout(
         barmode="overlay",
-        bargap=0.05,
         height=110 + 210 * len(runs),
         margin={"t": 50, "r": 10},
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.02, "yanchor": "bottom"},

@@ -23,7 +23,7 @@ from nsad.report.why import NO_BLAME
 from nsad.report.wording import describe_decision, plain_reason
 
 # Confirmed anomalies are all listed. Other lists are cut, as the downloads hold every case.
-MOST_CASES, MOST_BREACHES = 500, 20
+MOST_CASES, MOST_BREACHES = 200, 20
 _RULES_ON_FIRST_PAGE = 3
 _PRINTED_WIDTH = 680  # pixels; a chart is not drawn again for paper
 

@@ -18,6 +18,7 @@ from nsad.detection.result import Result
 from nsad.feedback.records import ANOMALY, LEGITIMATE, UNSURE, Verdict
 from nsad.log.eventlog import Mask
 from nsad.report.why import Why
+from nsad.report.wording import day
 
 MOST_CAUSES = 4
 _MOST_SHIFTS = 2
@@ -101,16 +102,18 @@ class Overview:
         figures["Confirmed anomalies"] = self.judged(ANOMALY).sum()
         return figures
 
-    @cached_property
+    @property
     def summary(self) -> str:
-        result = self.found.result
-        times, flagged = result.log.local_times, result.flagged
-        ends = () if times is None or times.isna().all() else (times.min(), times.max())
-        span = " to ".join(f"{time.day} {time:%B %Y}" for time in ends)
-        return (
-            f"Flagged: {flagged.sum():,} of {len(flagged):,} cases ({percent(flagged.mean())})."
-            + (f" The log runs from {span}." if span else "")
-        )
+        flagged = self.found.result.flagged
+        return f"Flagged: {flagged.sum():,} of {len(flagged):,} cases ({percent(flagged.mean())})."
+
+    @cached_property
+    def span(self) -> str:
+        times = self.found.result.log.local_times
+        if times is None or times.isna().all():
+            return ""
+        first, last = map(day, (times.min(), times.max()))
+        return f"The log runs from {first} to {last}."
 
     @cached_property
     def trends(self) -> dict[str, pd.DataFrame]:

@@ -10,9 +10,9 @@ import pandas as pd
 from nsad.analysis.why import PERIOD, Exposure, sentence
 from nsad.detection.result import Result
 
-NO_BLAME = "These go together with it. That does not show that they cause it, and blames nobody."
+NO_BLAME = "Where something concentrates does not show what causes it, and blames nobody."
 NOTHING_STANDS_OUT = "No period, person or attribute stands out beyond chance."
-_MOST_FOR_A_FACTOR, _MOST_SENTENCES = 2, 8
+_MOST_SENTENCES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +30,13 @@ class Why:
         return self.exposure.over_time()
 
     @property
-    def sentences(self) -> list[str]:
-        """Strongest first, and few for each factor, so that the years do not crowd out the rest."""
-        few = self._factors.groupby("factor").head(_MOST_FOR_A_FACTOR).head(_MOST_SENTENCES)
-        return [sentence(row) for row in few.itertuples()]
+    def sentences(self) -> tuple[list[str], list[str]]:
+        """The strongest of each factor and the deepest lull, and then the others."""
+        factors = self._factors
+        kinds = factors.assign(lull=factors["share"] < factors["share_elsewhere"])
+        first = kinds.drop_duplicates(["factor", "lull"]).head(_MOST_SENTENCES)
+        others = factors.drop(first.index)
+        return [*map(sentence, first.itertuples())], [*map(sentence, others.itertuples())]
 
     @property
     def in_brief(self) -> str:

@@ -1,5 +1,6 @@
 """Findings and decisions in plain words, for the pages and the report."""
 
+from datetime import date
 from typing import Any
 
 from nsad.detection.cause_wording import describe_cause
@@ -16,7 +17,7 @@ def plain_reason(finding: Any) -> str:
 
 def describe_decision(decision: Decision) -> str:
     if isinstance(decision, Allowance):
-        end = f" until {decision.until.day} {decision.until:%B %Y}" if decision.until else ""
+        end = f" until {day(decision.until)}" if decision.until else ""
         return f"Allowed{end}: {describe_cause(decision.cause)}"
     kind = "Required" if isinstance(decision, Requirement) else "Ticked as legitimate"
     return f"{kind}: {decision.rule.sentence}"
@@ -24,6 +25,9 @@ def describe_decision(decision: Decision) -> str:
 
 def describe_sign_off(signed: SignOff) -> str:
     """`by Kim on 4 March 2025`."""
-    time = signed.time and signed.time.astimezone()
-    day = f" on {time.day} {time:%B %Y}" if time else ""
-    return f"by {signed.name}{day}" if signed.name else f"{day} (no name given)".strip()
+    when = f" on {day(signed.time.astimezone())}" if signed.time else ""
+    return f"by {signed.name}{when}" if signed.name else f"{when} (no name given)".strip()
+
+
+def day(time: date) -> str:
+    return f"{time.day} {time:%B %Y}"

@@ -173,7 +173,7 @@ def test_results_show_decisions_at_once_each_with_its_own_cases(project):
 def test_verdicts_date_a_run_until_fine_tuning_and_are_then_credited_apart(project):
     judge(project, "legitimate", "twice-0", "twice-1", "twice-2")
     page = Page(steps.RESULTS)
-    assert "learns from your latest verdicts" in page.text and page.figures["Flagged now"] == 7
+    assert "learn from your latest verdicts" in page.text and page.figures["Flagged now"] == 7
     fine_tune(project)
     text = Page(steps.RESULTS).text
     assert "Learnt to be harmless: 'Pay' happens more than once.3 cases cleared" in text

@@ -9,21 +9,24 @@ from streamlit.delta_generator import DeltaGenerator
 from nsad.report.columns import columns
 from nsad.report.overview import Overview, Topic
 from nsad.report.why import NO_BLAME, Why
+from nsad.ui.review.downloads import download
 from nsad.ui.review.state import review_cause
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.paging import paged
 from nsad.ui.shared.why import why_button
+from nsad.workspace.exports import Export
 from nsad.workspace.naming import Names
 from nsad.workspace.outcome import Outcome
 
 _RULES_A_PAGE = 4
 
 
-def headline(overview: Overview, names: Names) -> None:
-    with st.container(horizontal=True, gap="large"):
+def headline(overview: Overview, export: Export, names: Names) -> None:
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         for label, number in overview.figures.items():
             st.metric(label, f"{number:,}", width="content")
-    text.show(text.line(f"{overview.summary} {overview.progress}"))
+        download(export, ".html")
+    text.show(text.line(f"{overview.span} {overview.progress}".strip()))
     for change in overview.changes:
         text.notice(names.rewrite(change.sentence), "warn")
     if trends := overview.trends:
@@ -37,7 +40,7 @@ def topics(overview: Overview, outcome: Outcome, names: Names) -> None:
 
     def rows(shown: Sequence[Topic], required: bool) -> None:
         for topic in shown:
-            words, trend, buttons = st.columns([6, 2, 2.2], vertical_alignment="center")
+            words, trend, buttons = st.columns([7.4, 1.7, 2], vertical_alignment="center")
             tone: text.Tone = ("bad" if topic.cases else "good") if required else "warn"
             state = text.badge(topic.state if required else text.count(topic.cases), tone)
             with words.container(gap=None):
@@ -51,7 +54,7 @@ def topics(overview: Overview, outcome: Outcome, names: Names) -> None:
                 if st.button("Review", key=f"review-{topic.cause}"):
                     review_cause(outcome, topic.cause)
 
-    with st.container(gap="xsmall"):
+    with st.container(gap="xxsmall", key="topics"):
         if overview.causes:
             counts = f"{len(overview.causes)} of {len(overview.found.causes):,}"
             text.show(text.line(f"Largest causes of unusual cases ({counts})", "title"))
@@ -62,6 +65,6 @@ def topics(overview: Overview, outcome: Outcome, names: Names) -> None:
         if not overview.rules:
             steps.RULES.button("None yet. Require a rule", primary=False)
     if unfinished:
-        st.caption(f"The line under a cause or rule says where it concentrates. {NO_BLAME}")
+        st.caption(NO_BLAME)
     for place, why in unfinished:
         place.html(text.line(names.rewrite(why.in_brief), "quiet"))

@@ -47,20 +47,22 @@ def case_view(review: Review, case: int, attributes: Sequence[str], names: Names
         ]
         text.show(*listed or [_near_miss(outcome, case, names)])
     verdict_form(review, case)
-    with st.container():
-        if verdict and verdict.judgement == LEGITIMATE:
-            ways_to_clear(review.project, outcome, case, names)
+    clearing = st.container()  # filled last, as its forecasts take a moment on a large log
     _events(outcome, case, marks, [*attributes, *marks.columns], names)
+    if verdict and verdict.judgement == LEGITIMATE:
+        with clearing:
+            ways_to_clear(review.project, outcome, case, names)
 
 
 def _heading(outcome: Outcome, case: int) -> list[str]:
     cuts, limit = outcome.findings.assessment.cuts, outcome.threshold
     error, threshold = (text.error(value, limit) for value in (outcome.scores[case], limit))
+    by_rule_alone = outcome.flagged[case] and outcome.scores[case] <= limit
     cut = {STILL_RUNNING: cuts.still_running[case], ALREADY_BEGUN: cuts.already_begun[case]}
     return [
         text.line(f"Case {outcome.log.case_ids[case]}", "title"),
         flag_badge(outcome, case),
-        text.badge(f"Error {error}, threshold {threshold}"),
+        "" if by_rule_alone else text.badge(f"Error {error}, threshold {threshold}"),
         *(text.badge(f"Cut by the export: {how}", "info") for how in cut if cut[how]),
     ]
 

@@ -34,12 +34,11 @@ def require_outcome(project: Project, run: Run, entry: LogEntry) -> Outcome:
 
 def _left_to_learn(project: Project, run: Run) -> str:
     then = run.recipe
-    now, notes = project.recipe(then.settings, then.weights), []
-    if now.register.unsigned != then.register.unsigned:
-        notes.append("Your latest decisions already hold. The errors follow when you fine-tune.")
-    if now.verdicts != then.verdicts:
-        notes.append("nsad learns from your latest verdicts when you fine-tune.")
-    return " ".join(notes)
+    now = project.recipe(then.settings, then.weights)
+    decided, judged = now.register.unsigned != then.register.unsigned, now.verdicts != then.verdicts
+    gains = ["update the errors"] * decided + ["learn from your latest verdicts"] * judged
+    held = "Your latest decisions already hold. " if decided else ""
+    return f"{held}Fine-tune to {' and '.join(gains)}." if gains else ""
 
 
 def _await_training(project: Project) -> NoReturn:

@@ -15,7 +15,7 @@ def why_button(outcome: Outcome, cause: str, names: Names, key: str) -> None:
     """Nothing is worked out until it is opened."""
     box = st.popover("Why?", key=f"why-{key}-{cause}", on_change="rerun")
     if box.open:
-        with box, st.container(width=620):
+        with box, st.container(width=650, key=f"because-{key}-{cause}"):
             why(outcome, cause, names)
 
 
@@ -30,6 +30,8 @@ def why(outcome: Outcome, cause: str, names: Names) -> None:
         chart,
     )
     with st.spinner("Looking for where it concentrates…"):
-        sentences = answer.sentences
-    text.show(text.bullets(map(names.rewrite, sentences)))
-    st.caption(NO_BLAME if sentences else NOTHING_STANDS_OUT)
+        strongest, others = answer.sentences
+    text.show(text.bullets(map(names.rewrite, strongest)))
+    if others:
+        st.expander(f"{len(others)} more").html(text.bullets(map(names.rewrite, others)))
+    st.caption(NO_BLAME if strongest else NOTHING_STANDS_OUT)
