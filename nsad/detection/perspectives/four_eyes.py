@@ -21,7 +21,8 @@ _SOLE_SHARE = 0.9  # a name that does this much of a step is a system, a role or
 _MOST_SHARED, _MOST_SHARED_OTHERWISE = 0.06, 0.015  # of the cases with both: approvals, and others
 _MAIN_SHARE = 0.2  # of the cases: among the many rarer pairs, some look broken by chance
 _FAR = 3  # from chance: as a factor, and in standard deviations
-_NO_CHANCE = 0.0005  # that two steps of a case fall to one person
+_NO_CHANCE, _SLIGHT_CHANCE = 0.0005, 0.003  # that two steps of a case fall to one person
+_MOST_OVERLAP = 0.2  # of two staffs that are apart, where one and the same has 1
 _MOST_STEPS = 300  # the commonest, which bounds the pairs
 # Where four eyes are the custom. Other steps need the counts alone to show it.
 _APPROVAL = re.compile("approv|authori[sz]|sign.?off|genehmig|freigabe|goedkeur|aprob", re.I)
@@ -109,15 +110,17 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     by_case, by_person = tally(staff.steps.owners[rows]).sign(), tally(staff.codes[rows])
     by_hands = tally(hands := np.cumsum(run_starts(_hands(staff, rows))) - 1)
     both, overlap, shared = ((each.T @ each).toarray() for each in (by_case, by_person, by_hands))
-    combinations = np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
-    expected = overlap / combinations * both
-    # The overlap of the two staffs that is owed to the shared cases themselves.
+    per_overlap = both / np.outer(by_person.sum(axis=0), by_person.sum(axis=0))
+    expected = overlap * per_overlap
+    margin = _FAR * np.sqrt(expected + 1)
+    avoided = shared < np.minimum(expected / _FAR, expected - margin)
+    # Without the overlap of the two staffs that is owed to the shared cases themselves.
     owed = (tally(hands, by_person[staff.codes[rows], step]).T @ by_hands).toarray()
-    one_staff = np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal()))
-    apart = overlap - owed - owed.T <= np.minimum(_NO_CHANCE * combinations, one_staff / _FAR**2)
-    avoided = shared < np.minimum(expected / _FAR, expected - _FAR * np.sqrt(expected))
     approves = np.array([bool(_APPROVAL.search(name)) for name in names])
-    telling = apart | avoided | approves & (shared >= _FAR * expected)
+    never = (overlap - owed - owed.T) * per_overlap <= _NO_CHANCE * both
+    hardly = (shared >= expected + margin) & (approves | (expected <= _SLIGHT_CHANCE * both))
+    one_staff = np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal()))
+    telling = avoided | (never | hardly) & (overlap <= _MOST_OVERLAP * one_staff)
     ceiling = np.where(approves, _MOST_SHARED, _MOST_SHARED_OTHERWISE)
     ceiling = ceiling * (approves | (both >= _MAIN_SHARE * len(staff.steps.log)))
     kept = np.triu((both >= FEWEST_CASES) & telling & (shared <= ceiling * both), 1)
