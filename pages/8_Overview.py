@@ -1,4 +1,3 @@
-
 from nsad.ui.overview import screen
 from nsad.ui.review.state import choose_log
 from nsad.ui.shared import steps

@@ -1,16 +1,15 @@
 """From the network's errors to findings: which usual rules a doubted case breaks, and where."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import ATTRIBUTE, COLUMNS, UNEXPECTED
 from nsad.detection.perspectives.flow.blame import Deviation, Naming, deviations
-from nsad.detection.perspectives.flow.breaks import Case, UsualRules, cases_of
+from nsad.detection.perspectives.flow.breaks import NEGLIGIBLE_SHARE, Case, UsualRules, cases_of
 from nsad.detection.perspectives.flow.norms import Norms
 from nsad.detection.perspectives.flow.wording import describe, describe_context
 from nsad.detection.perspectives.values import (
@@ -30,6 +29,14 @@ class Finding(NamedTuple):
     partner: int
     reason: str
     weight: float
+
+
+class Value(NamedTuple):
+    event: int
+    step: str
+    attribute: str
+    value: str
+    error: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,25 +68,23 @@ class Explainer:
         `errors` has a row for each event and one for the end.
         """
         values = [value_names(log, attribute) for attribute in self.attributes]
-        known: dict[tuple[Case, bytes], list[Finding]] = {}
-        rows = []
+        of_flow, rows = cache(self._of_flow), []
         for index, case in zip(indices.tolist(), cases_of(log, cuts, indices), strict=True):
             own: Floats = errors.values[errors.offsets[index] : errors.offsets[index + 1]]
-            flow, near = own[:, 0], self.naming.near_largest
-            limit = min(threshold, near * float(own.max()))
-            odd = []
-            for event, column in np.argwhere(own[:-1, 1:] > limit).tolist():
-                codes, names = values[column]
-                value = names[codes[log.traces.offsets[index] + event]]
-                odd.append((event, self.attributes[column], value, float(own[event, column + 1])))
-            found = list(self._of_values(case, odd))
-            if (key := (case, flow.tobytes())) not in known:
-                known[key] = self._of_flow(case, flow.tolist(), min(threshold, near * flow.max()))
-            if flow.max() > limit:
-                found = known[key] + found
-            elif not found:  # a network that reads all columns together may doubt the wrong one
-                found = [one for one in known[key] if one.weight > near * limit]
-            found = found or [self._in_context(case, flow, odd)]
+            first, flow, largest = log.traces.offsets[index], tuple(own[:, 0].tolist()), own.max()
+            given = [
+                Value(event, step, attribute, names[codes[first + event]], error)
+                for attribute, (codes, names), column in zip(
+                    self.attributes, values, own.T[1:].tolist(), strict=True
+                )
+                for event, (step, error) in enumerate(zip(case.steps, column, strict=False))
+            ]
+            limit = min(threshold, self.naming.near_largest * largest)
+            found = [
+                *(self._of_value(one, largest) for one in given if self._is_glaring(one)),
+                *of_flow(case, flow, limit, self.usual),
+                *(self._of_value(one, one.error) for one in given if self._is_odd(one, limit)),
+            ] or [self._last_resort(case, flow, given, of_flow)]
             rows += [(index, *one) for one in sorted(found, key=lambda one: -one.weight)]
         table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
         return table.drop_duplicates(["index", "cause"], ignore_index=True)
@@ -92,38 +97,69 @@ class Explainer:
             for one in deviations(case, [1] * (len(case.steps) + 1), 0, self.usual, self.naming)
         }
 
-    def _of_flow(self, case: Case, doubts: list[float], limit: float) -> list[Finding]:
-        found = deviations(case, doubts, limit, self.usual, self.naming)
-        found = found or deviations(case, doubts, limit, self.habitual, self.naming)[:1]
-        return [self._finding(one) for one in found]
+    def _of_flow(
+        self, case: Case, doubts: tuple[float, ...], limit: float, rules: UsualRules
+    ) -> list[Finding]:
+        return [self._finding(one) for one in deviations(case, doubts, limit, rules, self.naming)]
 
     def _finding(self, deviation: Deviation) -> Finding:
         named = deviation.named_by
         kind, reason = describe(deviation, self.flow)
+        if not self.usual.holds(named.broken, named.expected):
+            reason += " It is the case's other steps that make it unusual here."
         others = (
             {named.event, named.partner} - {deviation.event} if named.partner is not None else ()
         )
         partner = max((at + 1 for at in others if at is not None), default=0)
         return Finding(str(named.rule), kind, deviation.event + 1, partner, reason, deviation.doubt)
 
-    def _of_values(self, case: Case, odd: list[tuple[int, str, str, float]]) -> Iterator[Finding]:
-        for event, attribute, value, error in odd:
-            step = case.steps[event]
-            cases, among = self.values.having(attribute, step, value), self.flow.having(step)
-            # Where other cases too have a value of their own, one more says nothing.
-            settled = self.usual.holds(self.values.one_offs(attribute, step), among)
-            if settled and self.usual.holds(cases, among):
-                cause, reason = describe_value(attribute, step, value, cases, among)
-                yield Finding(cause, ATTRIBUTE, event + 1, 0, reason, error)
+    def _is_odd(self, one: Value, limit: float) -> bool:
+        if one.error <= limit:
+            return False
+        among = self.flow.having(one.step)
+        # At a rare step where other cases too have a value of their own, one more says nothing.
+        settled = among > self.naming.few or self.values.one_offs(one.attribute, one.step) <= 1
+        return settled and self.usual.holds(self._having(one), among)
 
-    def _in_context(
-        self, case: Case, flow: Floats, odd: list[tuple[int, str, str, float]]
+    def _is_glaring(self, one: Value) -> bool:
+        """A value that many cases have, but hardly ever at this step, as for a system account."""
+        share = self._widest_share.get((one.attribute, one.value), 0)
+        return max(self._having(one), 1) <= NEGLIGIBLE_SHARE * share * self.flow.having(one.step)
+
+    def _having(self, one: Value) -> int:
+        return self.values.having(one.attribute, one.step, one.value)
+
+    @cached_property
+    def _widest_share(self) -> dict[tuple[str, str], float]:
+        cases = self.values.counts.groupby(["attribute", "value"])["cases"].max()
+        return (cases / self.flow.cases).to_dict()
+
+    def _of_value(self, one: Value, weight: float) -> Finding:
+        cases, among = self._having(one), self.flow.having(one.step)
+        cause, reason = (
+            describe_value(one.attribute, one.step, one.value, cases, among)
+            if cases <= self.naming.usual * among + 1
+            else describe_value_in_context(one.attribute, one.step, one.value)
+        )
+        return Finding(cause, ATTRIBUTE, one.event + 1, 0, reason, float(weight))
+
+    def _last_resort(
+        self,
+        case: Case,
+        flow: tuple[float, ...],
+        given: list[Value],
+        of_flow: Callable[..., list[Finding]],
     ) -> Finding:
-        """The largest error, when counts of single steps, pairs and values find nothing rare."""
-        event, attribute, value, error = max(odd, key=lambda one: one[-1], default=(0, "", "", 0))
-        if error > flow.max():
-            cause, reason = describe_value_in_context(attribute, case.steps[event], value)
-            return Finding(cause, ATTRIBUTE, event + 1, 0, reason, error)
-        event = int(np.argmax(flow))
+        """For a flag that no firm rule at the largest errors accounts for."""
+        value = max(given, key=lambda one: one.error, default=None)
+        limit = self.naming.near_largest * max(flow)
+        if value and self.naming.near_largest * value.error > max(flow):
+            return self._of_value(value, value.error)
+        found = of_flow(case, flow, limit / 4, self.usual) or of_flow(
+            case, flow, limit, self.habitual
+        )
+        if found:
+            return found[0]
+        event = flow.index(max(flow))
         cause, reason = describe_context(case, event)
-        return Finding(cause, UNEXPECTED, event + 1, 0, reason, float(flow[event]))
+        return Finding(cause, UNEXPECTED, event + 1, 0, reason, flow[event])

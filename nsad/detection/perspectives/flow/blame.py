@@ -30,7 +30,7 @@ PLAINEST_FIRST = (
 class Naming:
     """The constants that choose causes. A model keeps them, so that its causes never change."""
 
-    usual: float = 0.15  # a rule that a larger share of cases breaks explains little
+    usual: float = 0.05  # a rule that more cases break is named only if no other is broken
     habitual: float = 0.35  # and one that still more break is no rule at all
     strict: float = 0.02  # a rule this firm is a deviation of its own, even beside another
     rare: float = 0.01  # of cases: a step this seldom may be the oddity itself
@@ -66,7 +66,7 @@ def deviations(
     steps = {case.step(event) for row in doubted for event in (row - 1, row)} & case.events.keys()
     breaks = usual.broken_by(case, steps)
     suspects = [
-        *_rare_stretches(case, breaks, usual.norms, naming),
+        *_rare_stretches(case, breaks, usual, naming),
         *_events(breaks),
         *_gaps(case, breaks, doubts, usual),
         *_transitions(case, doubted, usual, naming),
@@ -163,7 +163,11 @@ def _gaps(
         before += [one.event + 1 for one in own if one.template == "Response"]
         after += [one.event for one in own if one.template == "Precedence"]
         first, last = sorted((max(before, default=0), min(after, default=len(case.steps))))
-        row = max(range(first, last + 1), key=doubts.__getitem__)
+        going = usual.norms.going
+        *_, row = max(
+            (going(case.step(at - 1), missing) + going(missing, case.step(at)), doubts[at], at)
+            for at in range(first, last + 1)
+        )
         yield _Suspect(row, own, {row, min(row + 1, len(case.steps))})
 
 
@@ -178,14 +182,17 @@ def _transitions(
 
 
 def _rare_stretches(
-    case: Case, breaks: list[Break], norms: Norms, naming: Naming
+    case: Case, breaks: list[Break], usual: UsualRules, naming: Naming
 ) -> Iterator[_Suspect]:
-    """A step that few cases have, with the rare steps that it usually leads to."""
-    stretch = None
+    """A step that few cases have, with the rare steps that it usually leads to.
+
+    With more than a few cases it is blamed only in its usual place, and as a last resort.
+    """
+    stretch, norms, lenient = None, usual.norms, usual.share > naming.usual
     for event, step in enumerate(case.steps):
         cases = norms.having(step)
         before, after = case.step(event - 1), case.step(event + 1)
-        if cases > max(naming.rare * norms.cases, min(naming.few, naming.usual * norms.cases)):
+        if cases > max(naming.rare * norms.cases, min(naming.few, naming.habitual * norms.cases)):
             stretch = None
             continue
         neighbours = [*norms.ways_in[step].values(), *norms.ways_out[step].values()]
@@ -193,11 +200,10 @@ def _rare_stretches(
         came = norms.going(before, step)
         if stretch and not stray and norms.going(before, after) <= came:
             stretch.rows.add(event + 1)
-        elif stray or cases <= naming.few or came >= naming.regular * cases:
+        elif stray or cases <= naming.few or (lenient and came >= naming.regular * cases):
             rare = Break("Absence", (step,), event, cases, norms.cases)
             its_own = [one for one in breaks if stray and step in one.activities]
-            # A stray goes before all that it drags along, and a well-known step comes last.
-            handicap = -math.inf if stray else 0 if cases <= naming.few else math.inf
+            handicap = -math.inf if stray else 0  # it goes before all that it drags along
             stretch = _Suspect(event, [rare], {event, event + 1}, handicap, its_own)
             yield stretch
             stretch = None if stray else stretch

@@ -16,7 +16,7 @@ from nsad.log.boundaries import tied_with_previous
 from nsad.log.eventlog import EventLog, Integers
 from nsad.log.window import Cuts
 
-FEWEST_CASES = 3  # fewer make no habit
+FEWEST_CASES = 4  # fewer make no habit
 NEGLIGIBLE_SHARE = 0.005  # differences below it are chance, and must not change a cause
 
 
@@ -76,7 +76,7 @@ class UsualRules:
     """The rules that at most a `share` of the learnt cases break."""
 
     def __init__(self, norms: Norms, share: float) -> None:
-        self.norms, self._share = norms, share
+        self.norms, self.share = norms, share
         self._demands_of = cache(self._demands)
         self._mandatory = [
             (step, norms.cases - norms.having(step))
@@ -85,8 +85,8 @@ class UsualRules:
         ]
 
     def holds(self, broken: int, expected: float) -> bool:
-        """The half case lets a path of a few cases have habits too."""
-        return expected >= FEWEST_CASES and broken <= self._share * expected + 0.5
+        """The one case is that at hand, which lets a path of a few cases have habits too."""
+        return expected >= FEWEST_CASES and broken <= self.share * expected + 1
 
     def orders(self, first: str, second: str) -> bool:
         """Whether the cases that have both steps have them in this order."""
@@ -135,13 +135,15 @@ class UsualRules:
 
     def _demands(self, step: str) -> list[tuple[str, str, int]]:
         """What usually comes with a step: the template, the other step, and the cases without."""
-        cases = self.norms.having(step)
+        cases, repeating = self.norms.having(step), self.norms.having(step, 2)
         return [
             (template, other, cases - getattr(pair, field))
             for other, pair in self.norms.pairs_of(step).items()
             if self.holds(cases - pair.together, cases)
             for field, template in (KEPT | {"together": "Responded Existence"}).items()
             if self.holds(cases - getattr(pair, field), cases)
+            # Where each repetition breaks it, an alternating rule only says "not twice".
+            and not (template.startswith("Alternate") and cases - getattr(pair, field) >= repeating)
         ]
 
     def _unmet_demands(self, case: Case, step: str) -> Iterator[Break]:
