@@ -17,6 +17,7 @@ from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
 from nsad.workspace.caching import forget
 from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, now, reading_records
+from nsad.workspace.first_recipe import judge_amounts_at_first
 from nsad.workspace.project import Project
 
 EXPORT_SUFFIX = ".nsadproject"
@@ -89,13 +90,15 @@ class ProjectStore:
             self._publish(path)
 
     def create_from_sample(self, sample: Sample) -> Project:
-        return self.create(
+        project = self.create(
             sample.log_path.name,
             read_log(sample.log_path),
             title=f"{sample.title} (simulated)",
             story=sample.story,
             labels=read_labels(sample.labels_path),
         )
+        judge_amounts_at_first(project, sample.amounts)
+        return project
 
     def import_project(self, exported: bytes) -> Project:
         """Always as a new project, so that no import replaces work."""

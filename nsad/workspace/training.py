@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from nsad.progress import OnProgress
+from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.jobs import Job, JobQueue
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Recipe, Run
@@ -27,7 +28,8 @@ class Trainer:
         """Starts the first training, also after a restart, but not again after a cancel."""
         with self._lock:
             if project not in self._jobs and project.latest_run() is None:
-                self._submit(project, PRETRAINING, PRETRAINING, partial(train, project, Recipe()))
+                work = partial(train, project, first_recipe(project))
+                self._submit(project, PRETRAINING, PRETRAINING, work)
 
     def start(self, project: Project, recipe: Recipe) -> None:
         title = FINE_TUNING if recipe.fine_tunes else PRETRAINING
@@ -68,8 +70,8 @@ class Trainer:
     def is_making(self, project: Project, recipe: Recipe) -> bool:
         """Whether to `start` this recipe now would add nothing."""
         job = self.training(project)
-        first_training = job is not None and job.active and recipe.trains_like(Recipe())
-        return first_training or self.is_requested(project)
+        first_training = job and job.active and recipe.trains_like(first_recipe(project))
+        return bool(first_training) or self.is_requested(project)
 
     def cancel(self, project: Project) -> None:
         with self._lock:

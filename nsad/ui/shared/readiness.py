@@ -6,9 +6,10 @@ import streamlit as st
 
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.progress import TRAINER, explain_stop, watch
+from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.outcome import Outcome, outcome_of
 from nsad.workspace.project import Project
-from nsad.workspace.records import LogEntry, Recipe, Run
+from nsad.workspace.records import LogEntry, Run
 
 
 def require_run(project: Project, *, aside: bool = False) -> Run:
@@ -46,7 +47,10 @@ def _await_training(project: Project) -> NoReturn:
     if job and job.state in ("failed", "cancelled"):
         explain_stop(job)
         st.button(
-            "Start training", type="primary", on_click=TRAINER.start, args=[project, Recipe()]
+            "Start training",
+            type="primary",
+            on_click=TRAINER.start,
+            args=[project, first_recipe(project)],
         )
     elif job:
         text.notice("nsad is still learning what is normal in your log. This page will follow.")
