@@ -1,29 +1,75 @@
-"""What an expert looks at before a tick: a log's rules, and the cases behind each."""
+"""What an expert looks at before deciding: rules and causes, and the cases behind each."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from nsad.declare.checking import check
 from nsad.declare.mining.grouping import Behaviour, behaviours
+from nsad.declare.mining.proposals import Proposal, proposals
 from nsad.declare.mining.rule_table import mine
 from nsad.declare.rule import Rule
+from nsad.detection.findings import RULE
+from nsad.detection.resolution import Resolver
+from nsad.detection.ticks import shared_among_found
 from nsad.feedback.decisions import Tick
+from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import EventLog, Integers, Mask
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.caching import per_project
+from nsad.workspace.outcome import Outcome, undecided_outcome
+from nsad.workspace.project import Project
+from nsad.workspace.records import LogEntry
 
-mined = lru_cache(maxsize=8)(mine)
+
+@per_project(4)
+def mined(entry: LogEntry, max_support: float, min_confidence: float) -> pd.DataFrame:
+    return mine(entry.log, max_support, min_confidence)
 
 
-@lru_cache(maxsize=16)
+@per_project(1)
+def proposed(entry: LogEntry) -> list[Proposal]:
+    return proposals(entry.log)
+
+
+@per_project(1)
+def amount_columns(entry: LogEntry) -> list[str]:
+    return amount_candidates(entry.log)
+
+
+@per_project(1)
+def category_columns(entry: LogEntry) -> list[str]:
+    return attribute_candidates(entry.log)
+
+
 def ranked_behaviours(
-    log: EventLog, max_support: float, min_confidence: float, baseline: Outcome | None
+    project: Project, max_support: float, min_confidence: float
 ) -> list[Behaviour]:
-    """Ranked by the flags before any tick, so that fine-tuning does not shuffle the cards."""
-    return behaviours(log, max_support, min_confidence, baseline.flagged if baseline else None)
+    """By what each tick would clear before any decision, so that no tick shuffles the cards."""
+    latest = project.latest_run()
+    start = latest and (project.pretrained_run(latest.recipe) or latest)
+    return _ranked_behaviours(project, max_support, min_confidence, start.id if start else None)
+
+
+@per_project(8)
+def _ranked_behaviours(
+    project: Project, max_support: float, min_confidence: float, run_id: int | None
+) -> list[Behaviour]:
+    log, run = project.first_log.log, next((r for r in project.runs() if r.id == run_id), None)
+    if run is None:
+        return behaviours(log, max_support, min_confidence)
+    baseline = undecided_outcome(project, replace(run, threshold=None))
+
+    def cleared(one: Behaviour) -> int:
+        if not one.flagged:
+            return 0
+        cases = np.flatnonzero(baseline.resolver.covered(one.rule))
+        tick = Tick(one.rule, shared_among_found(log, baseline.resolver.assessment, cases))
+        return int((baseline.flagged & ~baseline.forecast(tick).flagged).sum())
+
+    found = behaviours(log, max_support, min_confidence, baseline.flagged)
+    return sorted(found, key=cleared, reverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +79,37 @@ class Coverage:
     fulfilled: int
 
 
-@lru_cache(maxsize=64)
-def coverage(log: EventLog, rule: Rule) -> Coverage:
-    verdicts = check(log, [rule])
-    return Coverage(verdicts.covered[0], verdicts.violated[0], verdicts.fulfilled.sum())
+@per_project(64)
+def coverage(entry: LogEntry, rule: Rule, resolver: Resolver | None = None) -> Coverage:
+    """With a run's `resolver`, a case that the export cut off violates nothing that it may mend."""
+    verdicts = check(entry.log, [rule])
+    covered, violating = verdicts.covered[0], verdicts.violated[0]
+    if resolver:
+        violating = np.zeros(len(entry.log), bool)
+        violating[resolver.breaches(rule)["index"].to_numpy()] = True
+    return Coverage(covered, violating, int(verdicts.fulfilled.sum()))
 
 
-def other_problems(outcome: Outcome, rule: Rule) -> Mask:
-    """The cases that follow the rule, but have a finding that a tick would not close."""
-    return outcome.forecast(Tick(rule)).flagged & outcome.resolver.covered(rule)
+def causes_found(outcome: Outcome) -> pd.Series:
+    """By cause, how many cases nsad finds it in, largest first. No decision changes this."""
+    counts = outcome.resolver.unusual["cause"].value_counts().sort_index()
+    return counts.sort_values(ascending=False, kind="stable")
+
+
+def causes_within(outcome: Outcome, tick: Tick) -> dict[str, int]:
+    """What a tick may allow, with how many of its cases each is found in, largest first.
+
+    These are the causes that it names, those that its cases share, and any other that recurs. No
+    tick allows the breach of a required rule.
+    """
+    resolver, findings = outcome.resolver, outcome.findings.findings
+    within = resolver.covered(tick.rule)[resolver.unusual["index"].to_numpy()]
+    counts = resolver.unusual.loc[within, "cause"].value_counts()
+    named, shared = set(tick.causes or ()), set(resolver.shared_causes(tick.rule))
+    required = set(findings.loc[findings["kind"] == RULE, "cause"].unique())
+    offered = named | (shared | set(counts.index[counts > 1])) - required
+    order = sorted(offered, key=lambda cause: (-counts.get(cause, 0), cause))
+    return {cause: int(counts.get(cause, 0)) for cause in order}
 
 
 def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:
@@ -50,6 +118,23 @@ def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:
     _, firsts, counts = np.unique(variants, return_index=True, return_counts=True)
     order = np.lexsort([log.traces.lengths[cases[firsts]], -counts])
     return list(zip(cases[firsts[order]].tolist(), counts[order].tolist(), strict=True))
+
+
+def marked_activities(log: EventLog, findings: pd.DataFrame) -> list[str]:
+    """The activities at these findings' events, commonest first."""
+    traces, cases = log.traces, np.tile(findings["index"], 2)
+    places = np.minimum(np.r_[findings["position"], findings["partner"]], traces.lengths[cases])
+    codes = traces.values[(traces.offsets[cases] + places - 1)[places > 0]]
+    return [log.activities[code] for code in pd.Series(codes).value_counts().index]
+
+
+def worst_breaches(log: EventLog, breaches: pd.DataFrame, amount: str | None) -> pd.DataFrame:
+    """Largest `measure` first: the overshoot, or else the case's highest value of `amount`."""
+    if amount is None:
+        measure = breaches["overshoot"].to_numpy()
+    else:
+        measure = np.fmax.reduceat(log.numbers(amount), log.traces.offsets[:-1])[breaches["index"]]
+    return breaches.assign(measure=measure).sort_values("measure", ascending=False, kind="stable")
 
 
 def search_rules(

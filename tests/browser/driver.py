@@ -252,8 +252,12 @@ class User:
         sentence = self.page.locator(".nsad-line.strong", has_text=activity)
         return self.page.locator("[class*=st-key-card-]").filter(has=sentence).first
 
-    def tick(self, within):
-        within.get_by_test_id("stCheckbox").first.locator("label").click()
+    def cause(self, words):
+        sentence = self.page.locator(".nsad-line.strong", has_text=words)
+        return self.page.locator("[class*=st-key-found-]").filter(has=sentence).first
+
+    def tick(self, within, label="Legitimate"):
+        within.get_by_test_id("stCheckbox").filter(has_text=label).first.locator("label").click()
         self.settle()
 
     def fine_tune(self):

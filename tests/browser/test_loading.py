@@ -129,7 +129,7 @@ def test_names_show_literally_everywhere_and_fetch_nothing(user):
     user.tab("All rules")
     user.choose("Activity", first)
     expect(user.part("rule-0")).to_contain_text(first)
-    user.tab("Ticked rules")
+    user.tab("Decisions")
     assert RARE in parse_decl(user.download("Export as .decl").decode())[0].activities
     user.fine_tune()
     user.sees(RARE)

@@ -20,7 +20,7 @@ def test_work_survives_a_reload_a_second_tab_and_a_kill_in_mid_write(new_user, t
         user.go("Rules")
         user.tick(user.card("Emergency order"))
         user.page.reload()
-        expect(user.card("Emergency order").get_by_role("checkbox")).to_be_checked()
+        expect(user.card("Emergency order").get_by_role("checkbox").first).to_be_checked()
 
         first_tab = user.new_tab()
         user.enter("Rules")

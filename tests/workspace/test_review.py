@@ -61,6 +61,6 @@ def test_next_skips_judged_cases_and_goes_round(project):
 
 def test_coverage_tells_apart_covered_and_violating_cases(project):
     log = project.first_log.log
-    cases = coverage(log, RULE)
+    cases = coverage(project.first_log, RULE)
     assert list(log.case_ids[cases.covered]) == ["rush-0", "rush-1", "rush-2"]
     assert list(log.case_ids[cases.violating]) == ["rush-unapproved"]

@@ -1,27 +1,39 @@
-"""The advanced training settings."""
+"""The training settings."""
 
-from functools import lru_cache
 from typing import Any
 
 import streamlit as st
 
 from nsad.detection.settings import MAX_ATTRIBUTES, METHODS, LossWeights, Settings
-from nsad.log.read.reader import attribute_candidates
+from nsad.ui.shared import text
+from nsad.workspace.evidence import amount_columns, category_columns
+from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.project import Project
 from nsad.workspace.records import Recipe, Run
 
 _METHOD_NAMES = {"sequence": "Sequence (recommended)", "paper": "As in the paper"}
 
-_attribute_candidates = lru_cache(maxsize=16)(attribute_candidates)
-
 
 def choose_recipe(project: Project, run: Run | None) -> Recipe:
-    """The ticked rules with the chosen settings, which start as those of the last run."""
-    last = run.recipe if run else Recipe()
+    """The decisions and verdicts with the chosen settings, which start as those of the last run."""
+    last = run.recipe if run else first_recipe(project)
 
     def kept(name: str) -> dict[str, Any]:
         return {"key": f"{name}-{project.id}", "persist_state": "session"}
 
+    numeric, amounts = amount_columns(project.first_log), []
+    if numeric:
+        amounts = st.multiselect(
+            "Amounts to judge",
+            numeric,
+            [name for name in last.settings.attributes if name in numeric],
+            placeholder=f"None yet. This log has {text.count(len(numeric), 'numeric column')}.",
+            help="nsad flags an amount that is extreme for its step, or that breaks a relation "
+            "which nearly always holds. A change here learns the log anew.",
+            max_selections=MAX_ATTRIBUTES,
+            **kept("amounts"),
+        )
+    categories = [name for name in last.settings.attributes if name not in numeric]
     with st.expander("Advanced"):
         st.caption("The defaults suit most logs. A change on the left learns the log anew.")
         left, right = st.columns(2, gap="large")
@@ -35,8 +47,8 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
         )
         attributes = left.multiselect(
             "Further columns to learn from",
-            sorted({*_attribute_candidates(project.first_log.log), *last.settings.attributes}),
-            last.settings.attributes,
+            sorted({*category_columns(project.first_log), *categories}.difference(numeric)),
+            categories,
             help="Activity and resource are always used.",
             max_selections=MAX_ATTRIBUTES,
             **kept("attributes"),
@@ -65,5 +77,5 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
             0.1,
             **kept("logic"),
         )
-    settings = Settings(method=method, attributes=tuple(sorted(attributes)), seed=seed)
-    return Recipe(settings, project.decisions.register(), weights=LossWeights(fit, logic))
+    settings = Settings(method=method, attributes=tuple(sorted([*attributes, *amounts])), seed=seed)
+    return project.recipe(settings, LossWeights(fit, logic))

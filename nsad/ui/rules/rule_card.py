@@ -1,156 +1,178 @@
-"""A rule on a page: its tick, its signature, and the cases behind it."""
+"""A rule on a page: its tick or requirement, its counts, and what its tick allows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
 from nsad.declare.rule import Rule
-from nsad.feedback.records import Approval
-from nsad.log.eventlog import EventLog, Mask
-from nsad.ui.review.state import Selection, review_button
-from nsad.ui.shared import process_map, text
+from nsad.detection.cause_wording import describe_cause
+from nsad.feedback.decisions import Requirement, Tick
+from nsad.log.eventlog import EventLog
+from nsad.ui.shared import text
 from nsad.ui.shared.actions import bound
-from nsad.workspace.evidence import coverage, other_problems, typical_cases
-from nsad.workspace.outcome import Outcome, baseline_outcome, scored_outcome
+from nsad.ui.shared.answers import effect_badges, signature
+from nsad.workspace.answers import Answer, Answers, Confirmation, key_of
+from nsad.workspace.evidence import Coverage, causes_within, coverage
+from nsad.workspace.naming import Names, names_of
+from nsad.workspace.outcome import Outcome, scored_outcome
 from nsad.workspace.project import Project
+from nsad.workspace.records import LogEntry
 
-_EXAMPLES = 3
-_IDS_NAMED = 12
+_CAUSES_IN_VIEW = 4
 
 
 @dataclass(frozen=True)
 class Rulebook:
-    """A project's ticks and flags, read once for all the rules on a page."""
+    """A project's decisions and flags, read once for all the rules on a page."""
 
     project: Project
-    log: EventLog
-    approvals: Mapping[Rule, Approval]
-    # The latest findings, and those before any tick. None until the first training ends.
-    outcome: Outcome | None
-    baseline: Outcome | None
-    taught: Sequence[Rule]  # the rules behind the latest findings
+    entry: LogEntry
+    names: Names
+    answers: Mapping[str, Answer]  # in force, by `key_of`
+    outcome: Outcome | None  # None until the first training ends
 
     @classmethod
     def of(cls, project: Project) -> "Rulebook":
         run = project.latest_run()
         return cls(
             project,
-            project.first_log.log,
-            project.approvals(),
+            project.first_log,
+            names_of(project),
+            {key_of(answer): answer for answer in Answers(project).in_force()},
             scored_outcome(project, run) if run else None,
-            baseline_outcome(project),
-            run.recipe.rules if run else [],
         )
 
-    def tick_box(self, rule: Rule, place: str) -> None:
+    @property
+    def log(self) -> EventLog:
+        return self.entry.log
+
+    def standing(self, answer: Answer) -> Answer | None:
+        return self.answers.get(key_of(answer))
+
+    def coverage(self, rule: Rule) -> Coverage:
+        return coverage(self.entry, rule, self.outcome.resolver if self.outcome else None)
+
+    def in_words(self, cause: str) -> str:
+        return self.names.rewrite(describe_cause(cause))
+
+    def tick_of(self, rule: Rule) -> Tick:
+        """The rule's tick with the causes as they were last chosen, be it in force or not."""
+        stored = self.standing(Tick(rule)) or self.project.decisions.stored(Tick(rule))
+        causes = stored.causes if isinstance(stored, Tick) else None
+        if not self.standing(Tick(rule)):
+            causes = st.session_state.get(self._draft(rule), causes)
+        if causes is None and self.outcome:
+            causes = self.outcome.resolver.shared_causes(rule)
+            if not self.standing(Tick(rule)):
+                causes = tuple(cause for cause in causes if not self._is_wrong(cause))
+        return Tick(rule, causes)
+
+    def box(self, answer: Tick | Requirement, place: str) -> None:
         """`place` tells apart two boxes for one rule on one page."""
 
-        def store(ticked: bool) -> None:
-            if ticked:
-                self.project.tick([rule])
+        def store(wanted: bool) -> None:
+            answers = Answers(self.project)
+            if not wanted:
+                answers.withdraw(answer)
             else:
-                self.project.untick(rule)
+                answers.give(self.tick_of(answer.rule) if isinstance(answer, Tick) else answer)
 
-        st.checkbox("Legitimate", **bound(f"tick-{place}-{rule}", rule in self.approvals, store))
+        given = bool(self.standing(answer))
+        st.checkbox(
+            "Legitimate" if isinstance(answer, Tick) else "Required",
+            given,
+            **bound(f"box-{place}-{key_of(answer)}", given, store),
+        )
 
-    def signature(self, rule: Rule, place: str) -> None:
-        if (approval := self.approvals.get(rule)) is None:
-            return
-        name, reason = st.columns([1, 3])
-        name.text_input(
-            "Approved by",
-            placeholder="Your name",
-            **bound(f"name-{place}-{rule}", approval.name, partial(self.project.sign, rule)),
-        )
-        reason.text_input(
-            f"Reason (ticked {text.moment(approval.time)})" if approval.time else "Reason",
-            placeholder="Why is this allowed? It goes into the report.",
-            **bound(
-                f"why-{place}-{rule}", approval.reason, partial(self.project.give_reason, rule)
-            ),
-        )
+    def signature(self, answer: Answer, place: str) -> None:
+        if given := self.standing(answer):
+            signature(self.project, given, place)
 
     def counts(self, rule: Rule) -> Markup:
-        cases = coverage(self.log, rule)
-        badges = [text.badge(f"Covers {text.count(cases.covered.sum())}", "info")]
+        """For a tick: its cases, and what it does to the flags."""
+        cases = self.coverage(rule)
+        badges = text.badge(f"Covers {text.count(cases.covered.sum())}", "info")
         if self.outcome:
-            flagged = self.outcome.flagged & cases.covered
-            tone: text.Tone = "warn" if flagged.any() else "plain"
-            badges.append(text.badge(f"⚑ {flagged.sum():,} flagged now", tone))
-            if flagged.any() and rule not in self.taught:
-                badges.append(_forecast(flagged, self._odd(rule)))
-        if cases.violating.any():
-            badges.append(text.badge(f"Broken by {text.count(cases.violating.sum())}", "bad"))
-        return Markup().join(badges)
+            flagged = (self.outcome.flagged & cases.covered).sum()
+            badges += text.badge(f"⚑ {flagged:,} flagged now", "warn" if flagged else "plain")
+            badges += effect_badges(self.outcome, self.tick_of(rule))
+        return badges
 
-    def cases_behind(self, rule: Rule, place: str) -> None:
-        """What a tick would do, case by case."""
-        cases = coverage(self.log, rule)
-        groups = {
-            "Follow the rule: a tick excuses this behaviour": cases.covered & ~self._odd(rule),
-            "Follow it, but have other problems: a tick does not excuse those": self._odd(rule),
-            "Break the rule: a tick flags them": cases.violating,
-        }
-        for number, (title, members) in enumerate(groups.items()):
-            if members.any():
-                self._group(title, members, rule)
-                if self.outcome:
-                    selection = Selection(title.partition(":")[0], self.outcome.entry.id, members)
-                    review_button("Open these in Review", selection, f"{place}-{rule}-{number}")
-        if self.baseline is None:
-            st.caption("Which of them have other problems shows once nsad has learnt the log.")
-        if not cases.covered.any():
-            st.caption(
-                "The rule singles out no rare cases, so a tick only flags those that break it."
+    def breach_counts(self, rule: Rule) -> Markup:
+        """For a requirement. Which cases are still running is known once the log is learnt."""
+        if self.outcome is None:
+            return Markup()
+        broken = self.coverage(rule).violating.sum()
+        badge = text.badge(f"Broken by {text.count(broken)}", "warn" if broken else "plain")
+        return badge + effect_badges(self.outcome, Requirement(rule))
+
+    def allowed_causes(self, rule: Rule, place: str) -> None:
+        """A box for each cause that the rule's tick allows, or could."""
+        if self.outcome is None:
+            return
+        tick = self.tick_of(rule)
+        causes = list(causes_within(self.outcome, tick).items())
+        if not causes:
+            st.caption("Its cases share nothing unusual, so a tick only requires the rule.")
+            return
+        st.caption("In the cases that follow this rule, a tick allows:")
+        for number, (cause, cases) in enumerate(causes[:_CAUSES_IN_VIEW]):
+            self._cause_box(tick, cause, cases, number, place)
+        if rest := causes[_CAUSES_IN_VIEW:]:
+            chosen = sum(cause in (tick.causes or ()) for cause, _ in rest)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                everything = st.toggle(
+                    text.count(len(rest), "more cause"), key=f"rest-{place}-{rule}"
+                )
+                st.caption(f"A tick allows {chosen:,} of them.")
+            for number, (cause, cases) in enumerate(rest if everything else [], _CAUSES_IN_VIEW):
+                self._cause_box(tick, cause, cases, number, place)
+
+    def _cause_box(self, tick: Tick, cause: str, cases: int, number: int, place: str) -> None:
+        choose, chosen = partial(self._choose, tick.rule, cause), cause in (tick.causes or ())
+        found = f"found in {text.count(cases)}" if cases else "in case it is flagged later"
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap=None):
+            # A label is Markdown, so the log's words stand beside the box.
+            st.checkbox(
+                f"Allow cause {number + 1}",
+                chosen,
+                label_visibility="collapsed",
+                width=28,
+                **bound(f"cause-{place}-{tick.rule}-{cause}", chosen, choose),
             )
+            text.show(Markup("{} <small>({})</small>").format(self.in_words(cause), found))
 
-    def path_on_map(self, rule: Rule, activities: tuple[str, ...]) -> None:
-        cases = coverage(self.log, rule)
-        clean = cases.covered & ~self._odd(rule)
-        typical = np.flatnonzero(clean if clean.any() else cases.covered)
-        st.caption("Dashed arrows are the path of these cases; solid ones are the whole log.")
-        st.graphviz_chart(process_map.with_path(self.log, typical, activities), alt="Process map")
+    def _choose(self, rule: Rule, cause: str, wanted: bool) -> None:
+        tick = Rulebook.of(self.project).tick_of(rule)  # another box may just have changed it
+        causes = tuple(sorted({*(tick.causes or ())} - {cause} | ({cause} if wanted else set())))
+        st.session_state[self._draft(rule)] = causes
+        Answers(self.project).amend(tick, causes=causes)
 
-    def _odd(self, rule: Rule) -> Mask:
-        return (
-            other_problems(self.baseline, rule) if self.baseline else np.zeros(len(self.log), bool)
-        )
+    def _draft(self, rule: Rule) -> str:
+        return f"causes-{self.project.id}-{rule}"
 
-    def _group(self, title: str, members: Mask, rule: Rule) -> None:
-        cases = np.flatnonzero(members)
-        marked = (*rule.triggers, *rule.activities)
-        ids = ", ".join(self.log.case_ids[cases[:_IDS_NAMED]])
-        text.show(
-            text.line(f"{title} ({len(cases):,})", "strong"),
-            text.line(ids + (", …" if len(cases) > _IDS_NAMED else ""), "quiet"),
-            *(
-                text.trace(self.log.trace(case), marked, self._label(case, alike))
-                for case, alike in typical_cases(self.log, cases)[:_EXAMPLES]
-            ),
-        )
-
-    def _label(self, case: int, alike: int) -> str:
-        return self.log.case_ids[case] + (f" and {alike - 1:,} like it" if alike > 1 else "")
+    def _is_wrong(self, cause: str) -> bool:
+        return bool(self.standing(Confirmation(cause)))
 
 
-def _forecast(flagged: Mask, odd: Mask) -> Markup:
-    cleared, kept = (flagged & ~odd).sum(), (flagged & odd).sum()
-    if not cleared:
-        return text.badge("A tick may clear none: they have other problems")
-    rest = f"; {kept:,} with other problems" if kept else ""
-    return text.badge(f"A tick clears about {cleared:,}{rest}")
-
-
-def wording(rule: Rule) -> Markup:
-    return text.line(rule.sentence, "strong") + text.line(str(rule), "code")
+def wording(rule: Rule, names: Names | None = None) -> Markup:
+    sentence = names.rewrite(rule.sentence) if names else rule.sentence
+    return text.line(sentence, "strong") + text.line(str(rule), "code")
 
 
 def rule_row(book: Rulebook, rule: Rule, place: str, details: str = "") -> None:
     """The sentence with its tick beside it."""
     with st.container(horizontal=True, wrap=False):
-        text.show(wording(rule), details)
-        book.tick_box(rule, place)
+        text.show(wording(rule, book.names), details)
+        book.box(Tick(rule), place)
+
+
+def requirement_row(book: Rulebook, rule: Rule, place: str, details: str = "") -> None:
+    """The sentence with the box that requires it, and then its sign-off."""
+    with st.container(horizontal=True, wrap=False):
+        text.show(wording(rule, book.names), details, book.breach_counts(rule))
+        book.box(Requirement(rule), place)
+    book.signature(Requirement(rule), place)

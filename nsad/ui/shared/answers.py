@@ -102,7 +102,7 @@ def signature(project: Project, answer: Answer, key: str) -> None:
         Answers(project).amend(answer, **{field: value})
 
     def kept(field: str, value: object) -> dict[str, Any]:
-        return bound(f"{field}-{place}", value, partial(amend, field))
+        return {"value": value, **bound(f"{field}-{place}", value, partial(amend, field))}
 
     name, reason, *end = st.columns([2, 4, 2] if isinstance(answer, Allowance) else [2, 6])
     name.text_input(
@@ -118,9 +118,8 @@ def signature(project: Project, answer: Answer, key: str) -> None:
     if isinstance(answer, Allowance):
         end[0].date_input(
             "Until (optional)",
-            None,
-            min(_FIRST_DAY, answer.until or _FIRST_DAY),
-            max(_LAST_DAY, answer.until or _LAST_DAY),
+            min_value=min(_FIRST_DAY, answer.until or _FIRST_DAY),
+            max_value=max(_LAST_DAY, answer.until or _LAST_DAY),
             format="YYYY-MM-DD",
             help="The last day on which it may happen. Later events are flagged again.",
             **kept("until", answer.until),

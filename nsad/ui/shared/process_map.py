@@ -1,8 +1,9 @@
 """The process map: which activity directly follows which, and how often."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import graphviz
 import numpy as np
@@ -65,7 +66,13 @@ class Flow:
         return before.tolist(), after.tolist()
 
 
-flow_of = lru_cache(maxsize=16)(Flow.of)
+_flows: WeakKeyDictionary[EventLog, Flow] = WeakKeyDictionary()  # each goes when its log does
+
+
+def flow_of(log: EventLog) -> Flow:
+    if log not in _flows:
+        _flows[log] = Flow.of(log)
+    return _flows[log]
 
 
 def overview(log: EventLog, arrows: int) -> graphviz.Digraph:
@@ -73,7 +80,9 @@ def overview(log: EventLog, arrows: int) -> graphviz.Digraph:
     return _draw(flow, flow.commonest(arrows), {}, ())
 
 
-def with_path(log: EventLog, cases: Integers, activities: Collection[str]) -> graphviz.Digraph:
+def with_path(
+    log: EventLog, cases: Integers, activities: Collection[str], name_of: Callable[[str], str] = str
+) -> graphviz.Digraph:
     """The main flow, with the arrows these cases take around `activities` drawn over it."""
     flow = flow_of(log)
     marked = {
@@ -86,7 +95,8 @@ def with_path(log: EventLog, cases: Integers, activities: Collection[str]) -> gr
         near = set(_nodes(path)).difference(marked)
         around = [arrow for arrow in flow.counts if near.intersection(arrow)][: len(near) * 2]
     arrows = dict.fromkeys([*around, *path])
-    return _draw(flow, list(arrows), {arrow: taken.counts[arrow] for arrow in path}, marked)
+    named = replace(flow, names=[*flow.names[:_FIRST_ACTIVITY], *map(name_of, log.activities)])
+    return _draw(named, list(arrows), {arrow: taken.counts[arrow] for arrow in path}, marked)
 
 
 def _nodes(arrows: list[Arrow]) -> list[int]:

@@ -7,6 +7,7 @@ import streamlit as st
 from nsad.declare.rule import Rule
 from nsad.ui.shared import charts, text
 from nsad.workspace.jobs import Job
+from nsad.workspace.naming import names_of
 from nsad.workspace.project import Project
 from nsad.workspace.training import PRETRAINING, Trainer
 
@@ -29,21 +30,25 @@ def watch(project: Project, job: Job, rules: Sequence[Rule] | None = None) -> No
         st.caption("This goes on if you change pages or close the tab.")
     if rules is not None:
         reported = [step.satisfiability for step in job.history if step.satisfiability]
-        training_figures(job, rules, reported[-1] if reported else {})
+        training_figures(project, job, rules, reported[-1] if reported else {})
 
 
 def training_figures(
-    job: Job | None, rules: Sequence[Rule], satisfiability: Mapping[str, float]
+    project: Project, job: Job | None, rules: Sequence[Rule], satisfiability: Mapping[str, float]
 ) -> None:
     left, right = st.columns(2, gap="large")
+    names = names_of(project)
     if rows := [
-        (rule.sentence, text.bar(satisfiability[str(rule)], f"{satisfiability[str(rule)]:.2f}"))
+        (names.rewrite(rule.sentence), text.bar(level, f"{level:.2f}"))
         for rule in rules
-        if str(rule) in satisfiability
+        if (level := satisfiability.get(str(rule))) is not None
     ]:
         with left:
             st.subheader("How well each rule is learnt", anchor=False)
-            st.caption("Satisfiability, from 0 (ignored) to 1 (followed exactly).")
+            st.caption(
+                "Satisfiability, from 0 (ignored) to 1 (followed exactly). "
+                "A rule holds for the flags whatever this says."
+            )
             text.show(text.table(["Rule", "Satisfiability"], rows))
     if job and any(step.loss is not None for step in job.history):
         with right if rows else left:
