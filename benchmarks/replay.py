@@ -15,7 +15,7 @@ import pandas as pd
 from harness import Bench, Row, anomalous, benchmark, share, show
 
 import nsad
-from nsad.analysis.follow_up import OPEN
+from nsad.analysis.follow_up import OPEN, WAITING
 from nsad.evaluation.injection import inject
 from nsad.log.eventlog import CASE, TIMESTAMP, EventLog, Mask
 from nsad.log.stacking import compact, joined
@@ -45,14 +45,14 @@ def measure(log: EventLog, unit: str, seed: int) -> Row:
     periods = log.local_times.dt.to_period(unit)
     first = periods <= periods.sort_values().iloc[int(LEARNT * len(periods))]
     later = [periods == period for period in sorted(periods[~first].unique())]
-    times_reported = np.zeros(len(log), int)
     with TemporaryDirectory() as workspace:
-        for events in [first, *later]:
-            found = nsad.update("Replay", part(log, events), workspace)
-            times_reported += log.case_ids.isin(found[CASE])
+        found = [nsad.update("Replay", part(log, events), workspace) for events in [first, *later]]
         project = ProjectStore(Path(workspace) / "projects").named("Replay")
-        standing = History(project).findings().query(f"state == '{OPEN}'")
+        standing = History(project).findings()
+        standing = standing[standing["state"].isin([OPEN, WAITING])]
         at_once = nsad.findings(log, restore_detector(project.latest_run().model))
+    times_reported = sum(log.case_ids.isin(table[CASE]) for table in found)
+    in_flow = planted & (labelled.labels["kind"] != "attribute").to_numpy()
     flagged, reported = log.case_ids.isin(at_once[CASE]), times_reported > 0
     replayed = log.case_ids.isin(log.events[CASE][~first])
     keys = [set(zip(table[CASE], table["cause"], strict=True)) for table in (standing, at_once)]
@@ -62,7 +62,9 @@ def measure(log: EventLog, unit: str, seed: int) -> Row:
         "sound, ever reported": share(replayed & ~planted & ~flagged, reported),
         "planted, reported": share(replayed & planted, reported),
         "planted, flagged at once": share(replayed & planted, flagged),
-        "planted, reported again": share(replayed & planted, times_reported > 1),
+        "planted in the flow, reported": share(replayed & in_flow, reported),
+        "planted, in several updates": share(replayed & planted, times_reported > 1),
+        "findings written twice": pd.concat(found).duplicated([CASE, "cause"]).sum(),
         "findings that differ": len(keys[0] ^ keys[1]),
     }
 

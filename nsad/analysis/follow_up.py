@@ -53,6 +53,7 @@ def follow(
     both["met_by"] = both["met_by"].mask(ending | (~gone & changed[case]), by)
 
     unknown = before.isna() | (before == WAITING)
+    both.loc[~unknown & (both["state"] == WAITING), "state"] = OPEN  # no gap hid it before
     raised = ~gone & (unknown | ((before == RESOLVED) & changed[case]))
     earlier = _forerunners(both, ~unknown & ~raised, raised, rewritten[case])
     fresh = {"raised_by": by, "events": pd.Series(log.traces.lengths[case]), "reported": 0}
@@ -81,7 +82,8 @@ def _forerunners(
     """For each raised finding that only words an earlier one anew, what was noted of that one.
 
     As a case grows, the same slip in its flow may be put down to another rule. So a further cause
-    is news only if the case has more of them than before, and it shows at a later event.
+    is news only if the case has more of them than before, and it shows at a later event. Nor is it
+    news when the step that was missing turns up late, or a misplaced stretch goes on.
     """
     flow, state = both["kind"].isin(FLOW), both["state"]
     standing = known & flow & state.isin([OPEN, LAPSED]) & (both["state_before"] != CLOSED)
@@ -93,4 +95,9 @@ def _forerunners(
     counts = counts.groupby(both["case"]).transform("sum")
     later = (both["position"] > earlier["events"]) | rewritten
     news = (counts["now"] > counts["then"].clip(lower=1)) & later
+    odd = standing & both["kind_before"].isin([MISSING, ORDER])
+    news &= (both["kind"] != ORDER) | ~odd.groupby(both["case"]).transform("any")
+    stretch = both["position"].where(standing & both["kind"].isin([REPEATED, ORDER]))
+    adjoins = both["position"] == stretch.groupby(both["case"]).transform("max") + 1
+    news &= ~(adjoins & both["kind"].isin([REPEATED, ORDER]))
     return earlier.where(raised & flow & ~news, axis=0)

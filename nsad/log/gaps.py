@@ -11,6 +11,8 @@ from nsad.log.window import DAY, Waits, Window, instants
 
 _WORKED = 0.9  # a day is missed if the process worked on this share of such weekdays
 _LEAST_WEEKS = 3  # to know that
+_MISSED_EXPORT = 0.75  # of the working days in a usual export; fewer are taken for holidays
+_LONG = 5  # working days, which no holiday explains
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Gap:
     first: int  # the last instant before it
     last: int  # the first instant after it
     age: int  # how many exports have come since it opened
+    long: bool
 
     def __str__(self) -> str:
         start, end = (pd.Timestamp(instant, unit="us") for instant in (self.first, self.last))
@@ -42,12 +45,15 @@ def gaps_between(spans: Sequence[tuple[int, int]], window: Window) -> list[Gap]:
     weekdays = np.bincount(covered % 7, minlength=7)
     worked = np.bincount(covered % 7, np.isin(covered, window.days[:, 0] // DAY), 7)
     working = (weekdays >= _LEAST_WEEKS) & (worked >= _WORKED * weekdays)
+    usual = np.median([working[np.arange(a // DAY, b // DAY + 1) % 7].sum() for a, b in spans[1:]])
     earliest, *others = sorted(range(len(spans)), key=spans.__getitem__)
     gaps, reach, reached_by = [], spans[earliest][1], earliest
     for export in others:
         first, last = spans[export]
-        if working[np.arange(reach // DAY + 1, first // DAY) % 7].any():
-            gaps.append(Gap(reach, first, len(spans) - 1 - max(export, reached_by)))
+        missed = working[np.arange(reach // DAY + 1, first // DAY) % 7].sum()
+        if missed >= np.clip(_MISSED_EXPORT * usual, 1, _LONG):
+            age = len(spans) - 1 - max(export, reached_by)
+            gaps.append(Gap(reach, first, age, bool(missed >= _LONG)))
         if last > reach:
             reach, reached_by = last, export
     return gaps

@@ -93,10 +93,12 @@ class Judge:
 
         closed = (found["closed_by"] != results.OPEN) | verdicts.judged(LEGITIMATE)[cases]
         waiting = np.zeros(len(found), bool)
+        lacks_start = ((found["kind"] == MISSING) & (found["position"] == 1)).to_numpy()
         for gap in gaps:
-            waiting |= gap.may_hide_start(log, waits)[cases] & (found["kind"] == MISSING).to_numpy()
             if gap.age < GAP_PATIENCE:
                 waiting |= gap.may_hide_steps(log, waits)[cases]
+            elif gap.long:
+                waiting |= gap.may_hide_start(log, waits)[cases] & lacks_start
         seen = found.assign(
             case=log.case_ids.take(cases),
             day=days_of(log).to_numpy()[cases],
