@@ -1,5 +1,6 @@
 """What the commands tell the user. It all goes to stderr, since results go to files."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,17 @@ def read_and_report(source: str, reading: dict[str, Any], like: ReadOptions = GU
     log = nsad.read_log(source, like=like, **reading)
     say("\n".join(log.notes))
     return log
+
+
+@contextmanager
+def lasting_imports() -> Iterator[None]:
+    """Spares the garbage collector the million objects that torch brings: nearly a second."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

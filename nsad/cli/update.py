@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nsad.cli.console import progress_bar, say
+from nsad.cli.console import lasting_imports, progress_bar, say
 from nsad.cli.options import Reading, reads_log, writes
 
 NEW_FINDINGS = 3  # the exit status; 1 is bad input and 2 a mistyped command
@@ -34,9 +34,10 @@ def update(
 
     The first time, it makes the project and trains it. The app shows the same project.
     """
-    import nsad
-    from nsad.cli import outputs
-    from nsad.workspace.history import Doubtful
+    with lasting_imports():
+        import nsad.storage.model_file
+        from nsad.cli import outputs
+        from nsad.workspace.history import Doubtful
 
     outputs.check(out, outputs.TABLES, source)
     try:

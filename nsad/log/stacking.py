@@ -58,12 +58,14 @@ def compact(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stacked_column(tables: Sequence[pd.DataFrame], name: str) -> pd.Series:
-    given = [table[name] for table in tables if name in table]
-    filled = [column for column in given if column.count()] or given
-    blank = filled[0].iloc[:0].reset_index(drop=True)
+    columns = [table.get(name) for table in tables]
+    filled = [column if column is not None and column.count() else None for column in columns]
+    blank = next(column for column in (*filled, *columns) if column is not None).array[:0]
     parts = [
-        table[name] if name in table and table[name].count() else blank.reindex(range(len(table)))
-        for table in tables
+        pd.Series(blank.take(np.full(len(table), -1), allow_fill=True))
+        if column is None
+        else column
+        for table, column in zip(tables, filled, strict=True)
     ]
     kinds = {part.dtype.kind for part in parts}
     if "O" in kinds and kinds & set("iuf"):  # such as from CSV and from Parquet

@@ -6,16 +6,14 @@ copy left behind, so the cases that are still moving gather in the last few page
 
 import json
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from nsad.log.eventlog import EventLog
-from nsad.log.stacking import joined
-from nsad.storage.log_file import dump_log, restore_log
-from nsad.workspace.database import checked_blob, store_blob
+from nsad.log.stacking import compact, joined, stack
+from nsad.storage.log_file import dump_log, events_of, read_cases, restore_log
+from nsad.workspace.database import LISTED, checked_blob, store_blob
 
 PAGE_EVENTS = 50_000  # a page is read in about 20 ms
 
@@ -27,10 +25,10 @@ class CaseStore:
     def whole(self) -> EventLog:
         return self._load(self.connection.execute("SELECT id, page FROM cases ORDER BY rowid"))
 
-    def load(self, ids: Iterable[str]) -> EventLog:
+    def load(self, ids: list[str]) -> EventLog:
         """Those of these cases that the history holds, in its order and with its columns."""
-        sql = "SELECT id, page FROM cases WHERE id IN (SELECT value FROM json_each(?))"
-        return self._load(self.connection.execute(f"{sql} ORDER BY rowid", [json.dumps([*ids])]))
+        sql = f"SELECT id, page FROM cases WHERE id {LISTED} ORDER BY rowid"
+        return self._load(self.connection.execute(sql, [json.dumps(ids)]))
 
     def due(self, instant: int) -> list[str]:
         """The cases that may be judged otherwise by now, even without a new event."""
@@ -63,13 +61,22 @@ class CaseStore:
         if not len(log):
             return
         last = self._last_page()
-        sql = "SELECT id, page FROM cases WHERE page = ?"
-        staying = self._load(self.connection.execute(sql, [last])) if last else log.take(_NONE)
-        staying = staying.take(np.flatnonzero(~staying.case_ids.isin(log.case_ids)))
-        log = joined([staying, log])
+        if last:
+            sql = f"SELECT id, page FROM cases WHERE page = ? AND id NOT {LISTED}"
+            log = joined(
+                [
+                    self._load(
+                        self.connection.execute(sql, [last, json.dumps(log.case_ids.tolist())])
+                    ),
+                    log,
+                ]
+            )
         pages = (last or 1) + log.traces.offsets[:-1] // PAGE_EVENTS
         for page, cases in pd.Series(pages).groupby(pages).indices.items():
-            digest = store_blob(self.connection, dump_log(joined([log.take(cases)])))
+            digest = store_blob(
+                self.connection,
+                dump_log(log.with_events(compact(log.events.take(log.traces.events_of(cases))))),
+            )
             self.connection.execute("REPLACE INTO pages VALUES (?, ?)", [int(page), digest])
         self.connection.executemany(
             "INSERT INTO cases (id, page) VALUES (?1, ?2)"
@@ -84,17 +91,15 @@ class CaseStore:
         """0 if there is none."""
         return self.connection.execute("SELECT max(id) FROM pages").fetchone()[0] or 0
 
+    def _page(self, page: int) -> bytes:
+        (digest,) = self.connection.execute("SELECT log FROM pages WHERE id = ?", [page]).fetchone()
+        return checked_blob(self.connection, digest)
+
     def _load(self, rows: sqlite3.Cursor) -> EventLog:
+        """The last page gives the columns and the options, even if it has none of the cases."""
         places = pd.DataFrame(rows.fetchall(), columns=["id", "page"]).astype({"id": str})
-        parts = []
-        for page in sorted({*places["page"].unique().tolist(), self._last_page()}, reverse=True):
-            (digest,) = self.connection.execute(
-                "SELECT log FROM pages WHERE id = ?", [page]
-            ).fetchone()
-            log = restore_log(checked_blob(self.connection, digest))
-            parts.append(log.take(log.case_ids.get_indexer(places["id"][places["page"] == page])))
-        log = joined(parts)
-        return joined([log.take(log.case_ids.get_indexer(places["id"]))])
-
-
-_NONE = np.empty(0, int)
+        model = restore_log(self._page(self._last_page()))
+        tables = (read_cases(self._page(page), ids) for page, ids in places.groupby("page")["id"])
+        log = model.with_events(stack([model.events[:0], *events_of(tables)]))
+        order = log.traces.events_of(log.case_ids.get_indexer(places["id"]))
+        return log.with_events(compact(log.events.take(order)))

@@ -25,6 +25,7 @@ from nsad.workspace.caching import per_project
 
 _PART_BYTES = 64 << 20  # SQLite refuses a single value of a gigabyte
 
+LISTED = "IN (SELECT value FROM json_each(?))"  # a JSON list, as SQLite limits the parameters
 DIGESTS_IN_USE = """SELECT log FROM logs UNION SELECT labels FROM logs WHERE labels IS NOT NULL
     UNION SELECT model FROM runs UNION SELECT findings FROM findings UNION SELECT log FROM pages"""
 

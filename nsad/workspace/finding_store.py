@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nsad.analysis.follow_up import CLOSED, COLUMNS, OPEN
+from nsad.workspace.database import LISTED
 
 _NAMES = ", ".join(f'"{name}"' for name in COLUMNS)
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class FindingStore:
         return self._where("TRUE")
 
     def of_cases(self, ids: Iterable[str]) -> pd.DataFrame:
-        return self._where(f'"case" {_LISTED}', json.dumps([*ids]))
+        return self._where(f'"case" {LISTED}', json.dumps([*ids]))
 
     def open(self, causes: Iterable[str] | None = None) -> pd.DataFrame:
         if causes is None:
             return self._where("state = ?", OPEN)
-        return self._where(f"state = ? AND cause {_LISTED}", OPEN, json.dumps([*causes]))
+        return self._where(f"state = ? AND cause {LISTED}", OPEN, json.dumps([*causes]))
 
     def closed(self) -> pd.DataFrame:
         return self._where("state = ?", CLOSED)
@@ -45,7 +45,7 @@ class FindingStore:
         if ids is None:
             self.connection.execute("DELETE FROM followed")
         else:
-            sql = f'DELETE FROM followed WHERE "case" {_LISTED}'
+            sql = f'DELETE FROM followed WHERE "case" {LISTED}'
             self.connection.execute(sql, [json.dumps([*ids])])
         rows = findings.assign(day=findings["day"].array.view("int64"))
         self.connection.executemany(
