@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,10 +11,11 @@ import click
 import nsad
 from nsad.cli.options import flag_for
 from nsad.errors import NsadError
-from nsad.log.read.options import GUESS, WITHOUT, ChoiceNeeded, ReadOptions
+from nsad.log.read.options import GUESS, WITHOUT, ChoiceNeeded, ReadOptions, quoted
 from nsad.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
+    from nsad.declare.rule import Rule
     from nsad.log.eventlog import EventLog
 
 
@@ -39,6 +41,18 @@ def read_and_report(source: str, reading: dict[str, Any], like: ReadOptions = GU
     log = nsad.read_log(source, like=like, **reading)
     say("\n".join(log.notes))
     return log
+
+
+def read_with_rules(
+    source: str, reading: dict[str, Any], decl: Path
+) -> tuple["EventLog", list["Rule"]]:
+    """The rules come first, so that a slip in them shows before the long read."""
+    from nsad.declare.decl import read_decl
+
+    rules, log = read_decl(decl), read_and_report(source, reading)
+    if unknown := {name for rule in rules for name in rule.activities} - set(log.activities):
+        say(f"The rules name activities that never happen in this log: {quoted(sorted(unknown))}.")
+    return log, rules
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import nsad
-from nsad.cli.console import read_and_report, say
+from nsad.cli.console import read_and_report, read_with_rules, say
 from nsad.cli.options import (
     INPUT,
     SHARE,
@@ -43,15 +43,10 @@ def check(source: str, reading: Reading, decl: Path, out: Path) -> None:
     """Say which cases fulfil, violate or never activate each rule."""
     from nsad.cli import outputs
     from nsad.declare import checking
-    from nsad.declare.decl import read_decl
-    from nsad.log.read.options import quoted
     from nsad.log.write.writer import write_batches
 
     outputs.check(out, outputs.TABLES, source, decl)
-    rules = read_decl(decl)
-    log = read_and_report(source, reading)
-    if unknown := {name for rule in rules for name in rule.activities} - set(log.activities):
-        say(f"The rules name activities that never happen in this log: {quoted(sorted(unknown))}.")
+    log, rules = read_with_rules(source, reading, decl)
     verdicts = checking.check(log, rules)
     write_batches(verdicts.to_frames(), out)
     violating = verdicts.violated.any(axis=0).sum()

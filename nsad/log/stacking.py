@@ -48,12 +48,15 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def compact(events: pd.DataFrame) -> pd.DataFrame:
-    """As the reader leaves a table: no unused names, cases as they come, other names sorted."""
+    """Drops unused categories and sorts the rest, so that codes do not depend on the format."""
     events = events.reset_index(drop=True)
     for name, column in events.select_dtypes("category").items():
         codes = column.cat.codes.unique()
         used = column.cat.categories[codes[codes >= 0]]
-        events[name] = column.cat.set_categories(used if name == CASE else used.sort_values())
+        if name != CASE:
+            events[name] = column.cat.set_categories(used.sort_values())
+        elif len(used) < len(column.cat.categories):
+            events[name] = column.cat.set_categories(used)
     return events
 
 

@@ -1,6 +1,8 @@
 """A project that grows export by export, on a small simulated process."""
 
 import shutil
+import subprocess
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -128,6 +130,13 @@ def test_a_finding_recurs_or_is_resolved_by_what_its_case_does(update, project):
     assert "New events: 2. Earlier cases that changed: 1." in notes
 
 
+def test_a_late_step_is_reported_once_and_a_second_slip_by_itself(update):
+    slips = {610: ["Order", "Ship", "Bill", "Check", "Pay"], 620: [*PLANTED[650], "Pay"]}
+    events = simulate(lambda case: slips.get(case, STEPS))
+    reported = [set(update(days(day, day + 1, events))["case"]) for day in range(60, 70)]
+    assert sorted(case for cases in reported for case in cases) == ["c610", "c620", "c620"]
+
+
 def test_a_moved_threshold_resolves_nothing(update, project):
     update(days(60, 90))
     project.move_threshold(project.latest_run(), 1e9)
@@ -184,6 +193,17 @@ def test_a_failed_update_changes_nothing(update, project, workspace, tmp_path):
         nsad.update("Tiny", days(0, 0.2), workspace)
     assert project.path.read_bytes() == before
     assert list(project.path.parent.iterdir()) == [project.path]
+
+
+def test_a_kill_just_before_the_end_changes_nothing(update, project, workspace, tmp_path):
+    days(60, 70).to_csv(source := tmp_path / "export.csv", index=False)
+    program = f"""
+import os, nsad, nsad.workspace.nightly as nightly
+nightly.write_table = lambda *_: os._exit(9)
+nsad.update("Orders", {str(source)!r}, {str(workspace)!r}, out="never.csv")"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 9
+    assert len(History(project).exports()) == 1
+    assert set(update(source)["case"]) == {"c650"}
 
 
 def test_an_update_that_is_overtaken_is_done_again(update, project):

@@ -32,6 +32,7 @@ from nsad.log.read.later_files import carried_over
 from nsad.log.read.lifecycle import apply_lifecycle, is_joined, joined, suitable_lifecycle
 from nsad.log.read.options import GUESS, ChoiceNeeded, ReadOptions, quoted
 from nsad.log.read.raw_table import RawTable, as_categories, as_type, is_text, numbered_apart
+from nsad.log.stacking import compact
 
 
 def build_log(table: RawTable, options: ReadOptions = GUESS, like: ReadOptions = GUESS) -> EventLog:
@@ -123,17 +124,8 @@ def _in_order(rows: Integers, events: pd.DataFrame, ranks: pd.Series | None) -> 
 
 
 def _compact(events: pd.DataFrame) -> pd.DataFrame:
-    """Drops unused categories and sorts the rest, so that codes do not depend on the format."""
     last = [name for name in (OFFSET, DURATION) if name in events]
-    events = events[[*events.columns.drop(last), *last]].reset_index(drop=True)
-    for name, column in events.select_dtypes("category").items():
-        codes = column.cat.codes.unique()
-        used = column.cat.categories[codes[codes >= 0]]
-        if name != CASE:
-            events[name] = column.cat.set_categories(used.sort_values())
-        elif len(used) < len(column.cat.categories):
-            events[name] = column.cat.set_categories(used)
-    return events
+    return compact(events[[*events.columns.drop(last), *last]])
 
 
 def _enforce_limits(log: EventLog, columns: dict[str, str]) -> None:
