@@ -25,6 +25,7 @@ LEGITIMATE_CASES = (3, 5, 10)
 ANOMALIES_INSIDE, VIOLATIONS = 4, 1
 UNSEEN_PER_PATH = 60
 POSTPONED_BY = 2
+HELD_OUT = SYNTHETIC[1::2]  # the naming and sharing of causes was chosen on the other logs
 
 
 def on_thinned_branch(logs: Path, name: str, legitimate: int, seed: int) -> list[Row]:
@@ -136,7 +137,9 @@ def main(bench: Bench) -> None:
         ]
     )
     show("The tick", runs.groupby(["logs", "stage"], sort=False).mean(numeric_only=True))
-    show("All runs", runs.groupby("stage", sort=False).mean(numeric_only=True))
+    ticks = runs[runs["logs"] != "common steps only"]
+    halves = np.where(ticks["log"].isin(HELD_OUT), "held out", "tuned on")
+    show("By half", ticks.groupby([halves, "stage"]).mean(numeric_only=True))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """From the network's errors to findings: which usual rules a doubted case breaks, and where."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -60,6 +60,13 @@ class Explainer:
     def habitual(self) -> UsualRules:
         return UsualRules(self.flow, self.naming.habitual)
 
+    @cached_property
+    def _flow_naming(self) -> Naming:
+        """Where many cases have a step that few others have, that is no news."""
+        cases = np.array([self.flow.having(step) for step in self.flow.steps["step"]])
+        commonplace = cases[cases <= self.naming.few].sum() > self.naming.habitual * self.flow.cases
+        return replace(self.naming, few=0) if commonplace else self.naming
+
     def findings(
         self, log: EventLog, cuts: Cuts, errors: Traces, threshold: float, indices: Integers
     ) -> pd.DataFrame:
@@ -94,13 +101,17 @@ class Explainer:
         return {
             str(one.named_by.rule)
             for case in set(cases_of(log, cuts, indices))
-            for one in deviations(case, [1] * (len(case.steps) + 1), 0, self.usual, self.naming)
+            for one in deviations(
+                case, [1] * (len(case.steps) + 1), 0, self.usual, self._flow_naming
+            )
         }
 
     def _of_flow(
         self, case: Case, doubts: tuple[float, ...], limit: float, rules: UsualRules
     ) -> list[Finding]:
-        return [self._finding(one) for one in deviations(case, doubts, limit, rules, self.naming)]
+        return [
+            self._finding(one) for one in deviations(case, doubts, limit, rules, self._flow_naming)
+        ]
 
     def _finding(self, deviation: Deviation) -> Finding:
         named = deviation.named_by

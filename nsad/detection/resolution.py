@@ -3,6 +3,7 @@
 A forecast is the same call with one decision more, so it cannot differ from the outcome.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
@@ -16,7 +17,7 @@ from nsad.declare.rule import Rule
 from nsad.detection.assessment import Assessment
 from nsad.detection.findings import RULE, findings_table, join_findings
 from nsad.detection.result import OPEN, Result
-from nsad.detection.ticks import shared_causes
+from nsad.detection.ticks import causes_under, shared_causes
 from nsad.feedback.decisions import Allowance, Register, label
 from nsad.feedback.records import ANOMALY, LEGITIMATE
 from nsad.log.eventlog import EventLog, Mask
@@ -63,7 +64,7 @@ class Resolver:
         by_cause, cases = found.groupby("cause").indices, found["index"].to_numpy()
         usual = (found["kind"] != RULE).to_numpy()
 
-        def rows_of(causes: tuple[str, ...]) -> Mask:
+        def rows_of(causes: Iterable[str]) -> Mask:
             rows = np.zeros(len(found), bool)
             for cause in by_cause.keys() & causes:
                 rows[by_cause[cause]] = True
@@ -73,7 +74,7 @@ class Resolver:
         closed_by[self._judged(LEGITIMATE)[cases]] = BY_VERDICT
         closed_by[rows_of(lessons.harmless) & usual] = BY_LESSON
         for tick in reversed(register.ticks):
-            if (rows := rows_of(tick.causes or ()) & usual).any():
+            if (rows := rows_of(causes_under(tick.causes or (), by_cause)) & usual).any():
                 closed_by[rows & self.covered(tick.rule)[cases]] = label(tick)
         for allowance in register.allowances:
             rows = rows_of((allowance.cause,))

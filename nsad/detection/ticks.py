@@ -1,17 +1,24 @@
 """What a tick approves: the causes that the cases of its rule share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+import numpy as np
 
 from nsad.declare.checking import RARE_SHARE, check
+from nsad.declare.conditions import Among
 from nsad.declare.rule import Rule
 from nsad.detection.assessment import Assessment
+from nsad.detection.explanation import Explainer
 from nsad.detection.findings import rule_in
+from nsad.detection.perspectives.values import ValueNorms
 from nsad.log.eventlog import EventLog, Integers
 
 # A path may have two or three ways through it. A repetition needs the majority, or a few cases
 # that are paid twice would approve that.
-SHARED, SHARED_REPETITION = 1 / 3, 1 / 2
+SHARED, MAJORITY = 1 / 3, 1 / 2
 MOST_CASES_EXPLAINED = 100
+_ANY = "Any "
 
 
 def shared_causes(log: EventLog, assessment: Assessment, cases: Integers) -> tuple[str, ...]:
@@ -30,18 +37,53 @@ def shared_among_found(
     found = assessment.findings[assessment.findings["index"].isin(cases)]
     causes = {*found["cause"], *further}
     rules = {cause: rule for cause in sorted(causes) if (rule := rule_in(cause))}
-    breaking = check(log.take(cases), list(rules.values())).violated.sum(axis=1)
+    path = log.take(cases)
+    breaking = check(path, list(rules.values())).violated.sum(axis=1)
     counts = found["cause"].value_counts().to_dict() | dict(zip(rules, breaking, strict=True))
     rare_path = len(cases) <= RARE_SHARE * len(log)
 
     def is_shared(cause: str) -> bool:
         rule, count = rules.get(cause), counts[cause]
         if rule and rule.count > 1:
-            return count > SHARED_REPETITION * len(cases)
+            return count > MAJORITY * len(cases)
         if rare_path and rule and rule == Rule("Absence", rule.activities[:1]):
             # A step that hardly happens elsewhere is part of a rare path, even if it is optional.
             elsewhere = assessment.explainer.flow.having(rule.activities[0]) - count
             return count >= max(min(2, len(cases)), min(elsewhere, SHARED * len(cases)))
         return count >= max(SHARED * len(cases), min(2, len(cases)))
 
-    return tuple(filter(is_shared, sorted(causes)))
+    own_staff = _own_values(path, assessment.explainer) if rare_path else set()
+    particular = set(filter(is_shared, causes)) - causes_under(own_staff, causes)
+    return tuple(sorted(particular | own_staff))
+
+
+def causes_under(allowed: Collection[str], causes: Iterable[str]) -> set[str]:
+    """Those that a tick's list allows: by name, or as any value at their step."""
+    wide = any(one.startswith(_ANY) for one in allowed)
+    return {one for one in causes if one in allowed or (wide and _any_value(one) in allowed)}
+
+
+def _own_values(path: EventLog, explainer: Explainer) -> set[str]:
+    """A path may have people of its own at an ordinary step, and a few cases cannot show them all.
+
+    That takes several names, each seldom seen at that step outside the path, in most
+    of the path's cases.
+    """
+    own = set()
+    for (attribute, step), here in ValueNorms.learn(path, explainer.attributes).counts.groupby(
+        ["attribute", "step"]
+    ):
+        learnt = [explainer.values.having(attribute, step, value) for value in here["value"]]
+        its_own = here["cases"][SHARED * np.array(learnt) <= here["cases"]]
+        ordinary = len(path) <= explainer.naming.usual * explainer.flow.having(step)
+        if ordinary and len(its_own) > 1 and its_own.sum() > MAJORITY * len(path):
+            own.add(f"{_ANY}{attribute} for {step}")
+    return own
+
+
+@lru_cache(maxsize=4096)
+def _any_value(cause: str) -> str:
+    rule = rule_in(cause)
+    if rule and rule.template == "Absence" and isinstance(rule.activation, Among):
+        return f"{_ANY}{rule.activation.field.column} for {rule.activities[0]}"
+    return _ANY + cause.removeprefix("Unusual ")

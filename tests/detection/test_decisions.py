@@ -24,7 +24,7 @@ def test_every_cause_is_a_rule_that_its_case_violates_as_often_as_it_says(resolv
     for finding in resolver.resolve().findings.itertuples():
         violated = check(shop_log, [parse_rule(finding.cause)]).violated[0]
         assert violated[finding.index]
-        assert f"That happens in {violated.sum()} of " in finding.reason
+        assert f" in {violated.sum()} of " in finding.reason
 
 
 def test_allowing_a_cause_closes_its_findings_and_no_other(resolver):

@@ -16,6 +16,7 @@ from tests.detection.shop import (
     RULE,
     RUSH_ORDERS,
     TRACES,
+    causes,
     events_of,
     flagged,
     judged,
@@ -67,8 +68,13 @@ def test_an_unknown_activity_is_flagged_by_name_at_any_threshold(pretrained):
     assert "'Refund' is an unknown activity" in case["reason"]
 
 
-def test_new_staff_are_no_anomaly(pretrained):
-    assert flagged(pretrained, {"new": "Order@Trainee Approve Pack Post Invoice Pay"}) == set()
+def test_a_new_name_has_one_cause_whatever_it_does_until_it_does_so_routinely(pretrained):
+    def by_trainee(count):
+        trace = "Order@Trainee Approve@Trainee Pack Post Invoice Pay"
+        return log_of({f"new-{number}": trace for number in range(count)})
+
+    assert "New name: Trainee" in causes(pretrained.score(by_trainee(1)))["new-0"]
+    assert "New name: Trainee" not in pretrained.score(by_trainee(30)).causes
 
 
 def timed(traces):

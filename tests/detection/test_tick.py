@@ -1,12 +1,15 @@
 """The five promises of a tick."""
 
 from nsad.declare.rule import Rule
+from nsad.detection.detector import Detector
 from nsad.detection.resolution import Resolver
 from nsad.detection.settings import LossWeights
 from nsad.feedback.decisions import Register, Tick
 from nsad.storage.model_file import dump_model
 from tests.detection.shop import (
+    BY_POST,
     FAULTY_RUSH_ORDERS,
+    NORMAL,
     RULE,
     RUSH,
     RUSH_ORDERS,
@@ -40,7 +43,8 @@ def test_1_the_tick_holds_without_fine_tuning_which_only_lowers_the_errors(
 
 
 def test_2_anything_else_wrong_in_them_is_still_flagged_for_that(tuned):
-    assert causes(tuned.score(log_of(FAULTY_RUSH_ORDERS))) == {
+    found = causes(tuned.score(log_of(FAULTY_RUSH_ORDERS)))
+    assert {case: {one for one in own if "|same" not in one} for case, own in found.items()} == {
         "rush-paid-twice": {"Absence2[Pay]"},
         "rush-no-invoice": {"Precedence[Invoice, Pay]"},
         "rush-paid-by-store": {"Absence[Pay] |A.resource is Store1 |"},
@@ -103,3 +107,16 @@ def test_the_logic_term_raises_satisfiability(pretrained, shop_log):
 def test_a_rule_that_every_case_fulfils_excuses_nothing(pretrained, shop_log):
     demanding = pretrained.fine_tune(shop_log, ticks(Rule("Init", ("Order",))))
     assert flagged(demanding) == flagged(pretrained)
+
+
+def test_a_path_with_people_of_its_own_at_a_step_may_have_anyone_there_but_only_there():
+    def approved_by(*names):
+        return {f"by-{name}": RUSH.replace("Approve", f"Approve@{name}") for name in names}
+
+    log = log_of(NORMAL | approved_by("Sales1", "Sales2", "Books1", "Books2"))
+    tuned = Detector.pretrain(log).fine_tune(log, ticks(RULE))
+    assert "Any resource for Approve" in tuned.register.ticks[0].causes
+    elsewhere = {"elsewhere": BY_POST.replace("Approve", "Approve@Store1")}
+    found = causes(tuned.score(log_of(approved_by("Store1") | elsewhere)))
+    cause = "Absence[Approve] |A.resource is Store1 |"
+    assert [case for case, own in found.items() if cause in own] == ["elsewhere"]

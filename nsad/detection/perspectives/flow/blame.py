@@ -62,6 +62,10 @@ def deviations(
     case: Case, doubts: Sequence[float], limit: float, usual: UsualRules, naming: Naming
 ) -> list[Deviation]:
     """`doubts` has the network's error for each event and for the end. Those over `limit` count."""
+    if max(doubts) > limit and any(_is_new_ground(s, usual.norms, naming) for s in case.events):
+        # Too few cases have taught the network this path for it to tell what else is wrong here.
+        least = (limit + max(doubts)) / 2
+        doubts = [max(doubt, least) for doubt in doubts]
     doubted = {row for row, doubt in enumerate(doubts) if doubt > limit}
     steps = {case.step(event) for row in doubted for event in (row - 1, row)} & case.events.keys()
     breaks = usual.broken_by(case, steps)
@@ -77,7 +81,8 @@ def deviations(
         chosen = max(suspects, key=_gain)
         name = _plainest(chosen.breaks, usual.norms, naming)
         lacking = (name.missing,) if name.missing else ()
-        doubt = max(doubts) if _is_glaring(chosen) else max(doubts[row] for row in chosen.rows)
+        sure = _is_glaring(chosen) or _stands_alone(name, naming)
+        doubt = max(doubts) if sure else max(doubts[row] for row in chosen.rows)
         found.append(Deviation(name, chosen.event, doubt, lacking))
         explained.update(chosen.breaks, chosen.excuses)
         claimed |= chosen.rows
@@ -90,6 +95,10 @@ def deviations(
             ]
         suspects = [suspect for suspect in suspects if suspect.breaks]
     return list(_with_gaps_joined(found, case, usual))
+
+
+def _is_new_ground(step: str, norms: Norms, naming: Naming) -> bool:
+    return norms.having(step) <= min(naming.few, naming.habitual * norms.cases)
 
 
 def _gain(suspect: _Suspect) -> tuple[float, int]:
@@ -192,11 +201,14 @@ def _rare_stretches(
     for event, step in enumerate(case.steps):
         cases = norms.having(step)
         before, after = case.step(event - 1), case.step(event + 1)
-        if cases > max(naming.rare * norms.cases, min(naming.few, naming.habitual * norms.cases)):
+        neighbours = [*norms.ways_in[step].values(), *norms.ways_out[step].values()]
+        stray = cases == 0 or (
+            FEWEST_CASES <= cases <= naming.usual * norms.cases
+            and max(neighbours) < naming.regular * cases
+        )
+        if not (stray or cases <= naming.rare * norms.cases or _is_new_ground(step, norms, naming)):
             stretch = None
             continue
-        neighbours = [*norms.ways_in[step].values(), *norms.ways_out[step].values()]
-        stray = cases == 0 or cases >= FEWEST_CASES and max(neighbours) < naming.regular * cases
         came = norms.going(before, step)
         if stretch and not stray and norms.going(before, after) <= came:
             stretch.rows.add(event + 1)
