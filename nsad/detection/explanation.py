@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import ATTRIBUTE, COLUMNS, UNEXPECTED
