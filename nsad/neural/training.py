@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nsad.neural.optimiser import AdamW
 from nsad.progress import OnProgress, Progress
 
 
@@ -28,15 +29,13 @@ class TrainingPlan:
 
 
 def train(model: nn.Module, plan: TrainingPlan, stage: str, on_progress: OnProgress) -> None:
-    optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), fused=True)
+    optimiser = AdamW(model)
     for step, loss in zip(range(plan.steps), plan.losses, strict=False):
         done = step * plan.cycles % plan.steps / plan.steps
         warm_up, cool_down = 0.1 + done / 0.08, (1 - done) / 0.6
-        optimiser.param_groups[0]["lr"] = plan.peak_rate * min(warm_up, 1, cool_down)
         loss.value.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
+        optimiser.step(plan.peak_rate * min(warm_up, 1, cool_down))
         on_progress(Progress(stage, step + 1, plan.steps, loss.value.item(), loss.satisfiability))
 
 
