@@ -1,127 +1,138 @@
-"""How well the default detector finds and explains anomalies that it was not told about."""
+"""How well the default network finds anomalies that it was not told about."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import product
 from pathlib import Path
 from time import process_time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from harness import SYNTHETIC, Bench, Row, anomalous, benchmark, read_labelled, share, show, subset
+from harness import Bench, Row, anomalous, benchmark, read_labelled, read_real, show
 
-from nsad.detection.detector import Detector
+from nsad.detection.pretraining import pretrain, vocabulary_of
 from nsad.detection.settings import Settings
-from nsad.evaluation.anomalies import EVALUATION_ONLY_KINDS
+from nsad.evaluation.anomalies import EVALUATION_ONLY_KINDS, NOLLE_KINDS
 from nsad.evaluation.injection import LabelledLog, inject
-from nsad.evaluation.metrics import measure
-from nsad.evaluation.samples import SAMPLES
-from nsad.evaluation.simulation import simulate
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog
+from nsad.evaluation.shapes import SHAPES, simulate_shape
+from nsad.log.boundaries import export_cuts
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Mask
 from nsad.log.read.reader import read_log
+from nsad.neural.sequence.relations import Relations
+from nsad.neural.training import one_thread
+from nsad.progress import ignore_progress
 
-TARGETS = {
-    **{f"{name}-30": 0.99 for name in ("paper", "p2p", "small", "large", "huge", "wide")},
-    "paper-05": 0.99,
-    "medium-30": 0.98,
-    "medium-30-four-attributes": 0.97,
-    "gigantic-30": 0.94,
-    "gigantic-05": 0.92,
-    "declarations-30": 0.93,
-    "declarations-05": 0.80,
-    "receipt-30": 0.87,
-    "receipt-05": 0.75,
-    "sepsis-30": 0.68,
-    "bpic13-30": 0.52,
-}
-SHARES = (0, 0.01, 0.15, 0.45)
-REAL = ("bpic12", "bpic13-closed", "bpic15-1", "road-traffic", "sepsis")
-REAL_SHARES = (0, 0.05, 0.3)
-UNSEEN_SHARES = (0.05, 0.3)
-SIMULATED_CASES = 3000
-OUR_KINDS = {
-    "skip": "missing",
-    "insert": "unexpected",
-    "rework": "repeated",
-    "early": "order",
-    "late": "order",
-    "attribute": "attribute",
-}
+# The constants were chosen on these processes, and on every other problem of the contest.
+TUNED_ON = ("paper", "small", "huge", "gigantic", "receipt", "sepsis", "tavares4", "bpic15", "road")
+CLEAN = ("huge-30", "gigantic-30", "large-30", "medium-30", "tavares2-00", "tavares4-00", *SHAPES)
+REAL = ("sepsis", "bpic15-1", "road-traffic", "bpic12", "bpic13-closed")
+UNSEEN = ("huge-30", "large-30", *SHAPES)
+KINDS = {"Nolle's": NOLLE_KINDS, "never simulated": EVALUATION_ONLY_KINDS}
+PLANTED, SIMULATED_CASES = 0.05, 2000
 
 
-def detect(labelled: LabelledLog, seed: int) -> tuple[pd.DataFrame, Row]:
-    log, labels = labelled
-    attributes = tuple(name for name in log.events if name not in (CASE, ACTIVITY, TIMESTAMP))
+@one_thread()
+def detect(log: EventLog, seed: int, test: EventLog | None = None) -> tuple[Mask, Row]:
+    """The network's own flags: findings on time, amounts and people are measured apart."""
+    own = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
+    settings = Settings(attributes=tuple(name for name in log.events if name not in own), seed=seed)
     start = process_time()
-    cases = Detector.pretrain(log, Settings(attributes=attributes, seed=seed)).score(log).cases
+    model = pretrain(log, vocabulary_of(log, settings), settings, ignore_progress)
     seconds = process_time() - start
-    metrics = measure(cases, labels)
-    figures = {"F1": metrics.f1, "precision": metrics.precision, "recall": metrics.recall}
-    return cases, figures | {"flagged": cases["flagged"].mean(), "CPU s": seconds}
+    test = test or log
+    errors = model.errors(test, export_cuts(test))
+    scores = model.autoencoder.pool(errors.values, errors.offsets)
+    return scores > model.threshold, {"training CPU s": seconds}
 
 
-def on_labelled(logs: Path, name: str, seed: int) -> list[Row]:
-    labelled = read_labelled(logs, name)
-    cases, figures = detect(labelled, seed)
-    hits = cases["flagged"] & anomalous(labelled)
-    found, truth = cases[hits], labelled.labels[hits]
-    near = [
-        any(abs(position - int(labelled)) <= 1 for labelled in positions.split())
-        for position, positions in zip(found["position"], truth["positions"], strict=True)
-    ]
-    kind = (found["kind"] == truth["kind"].map(OUR_KINDS)).mean()
-    return [{"log": name, **figures, "position": np.mean(near), "kind": kind}]
+def measured(labelled: LabelledLog, seed: int) -> Row:
+    (flags, cost), truth = detect(labelled.log, seed), anomalous(labelled)
+    hits = np.sum(flags & truth)
+    figures = {"precision": hits / max(flags.sum(), 1), "recall": hits / truth.sum()}
+    return {"F1": 2 * hits / (flags.sum() + truth.sum()), **figures, **cost}
 
 
-def at_share(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
-    """The log with normal or anomalous cases left out until the share is as wanted."""
-    whole = read_labelled(logs, f"{name}-30")
-    rng = np.random.default_rng(seed)
-    bad, good = (rng.permutation(np.flatnonzero(anomalous(whole) == side)) for side in (1, 0))
-    size = min(len(good) / (1 - wanted), len(bad) / max(wanted, 1e-9))
-    kept = subset(whole, [bad[: round(size * wanted)], good[: round(size * (1 - wanted))]])
-    return [{"log": name, **_at(wanted, detect(kept, seed)[1])}]
+def named(name: str) -> Row:
+    return {"half": "tuned on" if name.startswith(TUNED_ON) else "held out", "log": name}
 
 
-def on_real(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
+def clean_log(logs: Path, name: str, seed: int) -> EventLog:
+    if name in SHAPES:
+        return simulate_shape(SHAPES[name], SIMULATED_CASES, seed)
+    if name.endswith("-00"):
+        return read_log(logs / "independent" / f"{name}.csv.gz")
+    whole = read_labelled(logs, name)
+    return whole.log.take(np.flatnonzero(~anomalous(whole)))
+
+
+@contextmanager
+def without_rule_inputs() -> Iterator[None]:
+    """Every relation has no partner, so it only repeats the count of the step."""
+    sets = Relations._sets
+    with patch.object(Relations, "_sets", lambda *arguments: 0 * sets(*arguments)):
+        yield
+
+
+def on_labelled(logs: Path, folder: str, name: str, seed: int) -> list[Row]:
+    return [{**named(name), **measured(read_labelled(logs, name, folder), seed)}]
+
+
+def on_contest(logs: Path, name: str, rule_inputs: bool, seed: int) -> list[Row]:
+    """The contest's measure: the harmonic mean of the shares of each class judged rightly."""
+    folder = logs / "independent" / "contest"
+    test = read_labelled(folder, name, "", ".test")
+    with nullcontext() if rule_inputs else without_rule_inputs():
+        flags, _ = detect(read_log(folder / f"{name}.train.csv.gz"), seed, test.log)
+    found, spared = flags[anomalous(test)].mean(), 1 - flags[~anomalous(test)].mean()
+    half = ("tuned on", "held out")[labelled_names(folder).index(name) % 2]
+    column = "score" if rule_inputs else "without rule inputs"
+    return [{"half": half, "year": name[:4], column: 2 * found * spared / (found + spared)}]
+
+
+def on_clean(logs: Path, name: str, seed: int) -> list[Row]:
+    return [{**named(name), "flagged": detect(clean_log(logs, name, seed), seed)[0].mean()}]
+
+
+def with_planted(logs: Path, name: str, kinds: str, seed: int) -> list[Row]:
     """A real log's own oddities count as normal here, so F1 understates the detector."""
-    events = read_log(logs / "real" / f"{name}.xes.gz").events
-    log = EventLog(events.filter([CASE, ACTIVITY, TIMESTAMP, RESOURCE]))
-    return [{"log": name, **_at(wanted, detect(inject(log, wanted, seed=seed), seed)[1])}]
+    log = read_real(logs, name) if name in REAL else clean_log(logs, name, seed)
+    labelled = inject(log, PLANTED, KINDS[kinds], seed)
+    return [{**named(name), "kinds": kinds, **measured(labelled, seed)}]
 
 
-def _at(wanted: float, figures: Row) -> Row:
-    figure = "F1" if wanted else "flagged"
-    return {f"{figure} at {wanted:.0%}": figures[figure]}
+def with_two_seeds(logs: Path, name: str, seed: int) -> list[Row]:
+    log = read_real(logs, name)
+    (first, cost), (second, _) = detect(log, seed), detect(log, seed + 1)
+    shared = np.sum(first & second) / max(np.sum(first | second), 1)
+    return [{**named(name), "flagged": np.mean([first, second]), "shared": shared, **cost}]
 
 
-def with_unseen_kinds(logs: Path, name: str, wanted: float, seed: int) -> list[Row]:
-    if name in SAMPLES:
-        clean, _ = simulate(SAMPLES[name].process, SIMULATED_CASES, seed=seed)
-    else:
-        whole = read_labelled(logs, name)
-        clean = whole.log.take(np.flatnonzero(~anomalous(whole)))
-    labelled = inject(clean, wanted, EVALUATION_ONLY_KINDS, seed)
-    cases, figures = detect(labelled, seed)
-    flagged, kinds = cases["flagged"].to_numpy(), labelled.labels["kind"].to_numpy()
-    recalls = {kind: share(kinds == kind, flagged) for kind in EVALUATION_ONLY_KINDS}
-    overall = {key: figures[key] for key in ("precision", "recall")}
-    return [{"anomalies": f"{wanted:.0%}", **overall, **recalls}]
+def labelled_names(folder: Path) -> list[str]:
+    return sorted(path.name.split(".")[0] for path in folder.glob("*.labels.csv.gz"))
 
 
 @benchmark
 def main(bench: Bench) -> None:
-    """Prints F1, explanations and time. LOGS is the folder that holds labelled/ and real/."""
-    runs = bench.run(on_labelled, product(TARGETS, bench.seeds)).groupby("log", sort=False)
-    table = runs.mean().drop(columns="flagged")
-    table.insert(1, "lowest F1", runs["F1"].min())
-    table.insert(0, "target", pd.Series(TARGETS))
-    show("Labelled logs", table)
-    shares = bench.run(at_share, product(SYNTHETIC, SHARES, bench.seeds))
-    show("Other shares of anomalies", shares.groupby("log", sort=False).mean(), ".4f")
-    processes = [*SAMPLES, *(f"{name}-30" for name in SYNTHETIC)]
-    unseen = bench.run(with_unseen_kinds, product(processes, UNSEEN_SHARES, bench.seeds))
-    show("Kinds that training never simulates", unseen.groupby("anomalies", sort=False).mean())
-    real = bench.run(on_real, product(REAL, REAL_SHARES, bench.seeds))
-    show("Real logs with anomalies planted", real.groupby("log", sort=False).mean())
+    """Prints accuracy and time. LOGS holds labelled/, independent/ and real/."""
+
+    def report(title: str, runs: pd.DataFrame, digits: str = ".3f") -> None:
+        keys = [column for column in ("half", "kinds", "log", "year") if column in runs]
+        show(title, runs.groupby(keys).mean(), digits)
+
+    seeds, contest = bench.seeds, labelled_names(bench.logs / "independent" / "contest")
+    labelled = [
+        (folder, name, seed)
+        for folder in ("labelled", "independent")
+        for name, seed in product(labelled_names(bench.logs / folder), seeds)
+    ]
+    report("Labelled logs", bench.run(on_labelled, labelled))
+    planted = [*product(REAL, ["Nolle's"], seeds), *product(SHAPES, ["Nolle's"], seeds)]
+    planted += product(UNSEEN, ["never simulated"], seeds)
+    report("5% planted", bench.run(with_planted, planted))
+    report("No anomalies", bench.run(on_clean, product(CLEAN, seeds)), ".4f")
+    report("Real logs, and two seeds' flags", bench.run(with_two_seeds, product(REAL, seeds)))
+    report("Contest", bench.run(on_contest, product(contest, (True, False), seeds)))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from joblib import Memory, Parallel, delayed
 from tqdm import tqdm
 
 from nsad.evaluation.injection import NORMAL, LabelledLog
-from nsad.log.eventlog import CASE, Integers, Mask
+from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers, Mask
 from nsad.log.read.reader import read_log
 
 SYNTHETIC = ("paper", "p2p", "small", "medium", "large", "huge", "gigantic", "wide")
@@ -40,23 +41,37 @@ class Bench:
 def benchmark(main: Callable[[Bench], None]) -> click.Command:
     @click.command()
     @click.argument("logs", type=click.Path(exists=True, file_okay=False, path_type=Path))
-    @click.option("--work", default="build/benchmarks", help="Delete it to measure anew.")
+    @click.option("--work", default="build/benchmarks", help="Where finished trials are kept.")
     @click.option("--seeds", default=3, show_default=True)
     @click.option("--jobs", default=2, show_default=True, help="Trials at once, a core each.")
     @wraps(main)
     def command(logs: Path, work: str, seeds: int, jobs: int) -> None:
-        main(Bench(logs.resolve(), Path(work), range(seeds), jobs))
+        main(Bench(logs.resolve(), Path(work) / _code_version(), range(seeds), jobs))
 
     return command
+
+
+def _code_version() -> str:
+    """A kept result must not outlive the code that made it."""
+    root = Path(__file__).parents[1]
+    sources = sorted([*root.glob("nsad/**/*.py"), *root.glob("benchmarks/*.py")])
+    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
 def show(title: str, table: pd.DataFrame, digits: str = ".3f") -> None:
     click.echo(f"\n## {title}\n\n{table.reset_index().to_markdown(index=False, floatfmt=digits)}")
 
 
-def read_labelled(logs: Path, name: str) -> LabelledLog:
-    log = read_log(logs / "labelled" / f"{name}.csv.gz")
-    labels = pd.read_csv(logs / "labelled" / f"{name}.labels.csv.gz", dtype=str, na_filter=False)
+@cache
+def read_real(logs: Path, name: str) -> EventLog:
+    """Its steps, times and staff."""
+    events = read_log(logs / "real" / f"{name}.xes.gz").events
+    return EventLog(events.filter([CASE, ACTIVITY, TIMESTAMP, RESOURCE]))
+
+
+def read_labelled(logs: Path, name: str, folder: str = "labelled", part: str = "") -> LabelledLog:
+    log = read_log(logs / folder / f"{name}{part}.csv.gz")
+    labels = pd.read_csv(logs / folder / f"{name}.labels.csv.gz", dtype=str, na_filter=False)
     return LabelledLog(log, labels.set_index(CASE).loc[log.case_ids].reset_index())
 
 

@@ -9,7 +9,7 @@ from nsad.log.eventlog import EventLog, Floats, Integers, Mask, Traces
 from nsad.neural.batching import batches_of
 from nsad.neural.encoding import event_rows
 
-MOST_MOVES, FARTHEST = 6, 6
+MOST_MOVES, FARTHEST = 8, 12
 ROWS_TRIED = 5000  # for one move in one case, so that a long case costs little more than once
 ROWS_AT_ONCE = 20_000  # of cases that are searched together
 

@@ -61,8 +61,7 @@ def test_without_the_logic_verdicts_teach_nothing(detector, log):
 
 def test_review_asks_first_about_the_cause_with_the_most_cases_until_it_is_settled(detector, log):
     result, nobody = detector.score(log), np.zeros(len(log), bool)
-    skipping = log.case_ids.isin(SKIPPING)  # they only just miss a flag, and would come first
-    asked = log.case_ids[most_instructive(result, nobody, skipping)]
+    asked = log.case_ids[most_instructive(result, nobody, nobody)]
     assert asked[:2].isin(HABIT).all() and "paid-twice" in asked[2:4]
-    asked = log.case_ids[most_instructive(result, log.case_ids == "habit-0", skipping)]
+    asked = log.case_ids[most_instructive(result, log.case_ids == "habit-0", nobody)]
     assert "habit-0" not in asked and asked[0] not in HABIT

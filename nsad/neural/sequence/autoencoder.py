@@ -65,7 +65,9 @@ class SequenceAutoencoder(Autoencoder):
     def reconstruction_loss(self, cases: Traces, rng: np.random.Generator) -> Tensor:
         """Keep the events of these cases, and not the faults in corrupted copies of them."""
         flows = self.flow.relevant(cases)
-        exercises = Exercises.of(self.flow, flows, *self.flow.others(flows), np.zeros(1), rng)
+        exercises = Exercises.of(
+            self.flow, flows, *self.flow.others(flows), np.zeros(1), np.inf, rng
+        )
         return next(exercises.losses(1, rng))
 
     def pool(self, errors: Floats, offsets: Integers) -> Floats:

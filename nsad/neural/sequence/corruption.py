@@ -5,8 +5,8 @@ import numpy as np
 from nsad.log.eventlog import Integers, Mask, Traces
 from nsad.neural.encoding import FIRST_NAME, OPEN, event_rows, row_positions
 
-KINDS = SKIP, INSERT, REPEAT, MOVE, REPLACE = range(5)
-KIND_SHARES = (0.25, 0.2, 0.15, 0.3, 0.1)
+KINDS = SKIP, INSERT, REPEAT, MOVE, REPLACE, DETOUR = range(6)
+KIND_SHARES = (0.24, 0.18, 0.14, 0.28, 0.07, 0.09)
 ANY_SIZE = 0.15  # the share of stretches and distances that are as likely long as short
 
 
@@ -15,7 +15,10 @@ def corrupt_flow(cases: Traces, sizes: list[int], rng: np.random.Generator) -> t
     owners, positions, lengths = cases.owners, row_positions(cases), cases.lengths - 2
     kinds = rng.choice(KINDS, len(cases), p=KIND_SHARES)
     kinds[np.isin(kinds, (SKIP, MOVE)) & (lengths < 2)] = INSERT
-    takes, puts = np.isin(kinds, (SKIP, MOVE, REPLACE)), np.isin(kinds, (REPEAT, MOVE))
+    takes, puts = (
+        np.isin(kinds, (SKIP, MOVE, REPLACE, DETOUR)),
+        np.isin(kinds, (REPEAT, MOVE, DETOUR)),
+    )
 
     widths = np.where(kinds == REPLACE, 1, _mostly_small(lengths - takes, rng))
     firsts = rng.integers(1, lengths - widths + 2)
@@ -26,7 +29,7 @@ def corrupt_flow(cases: Traces, sizes: list[int], rng: np.random.Generator) -> t
     back = (kinds == MOVE) & (firsts > 1) & ((rng.random(len(cases)) < 0.5) | (lasts == lengths))
     at_once = kinds == REPEAT  # a repetition may follow without any distance
     distances = _mostly_small(np.where(back, firsts - 1, lengths - lasts + at_once), rng) - at_once
-    lands_after = np.where(back, firsts - 1 - distances, lasts + distances)
+    lands_after = np.where(back, firsts - 1 - distances, lasts + distances * (kinds != DETOUR))
     landings = lands_after[owners] + positions / cases.lengths[owners]
 
     hosts = np.flatnonzero(np.isin(kinds, (INSERT, REPLACE)))
@@ -35,7 +38,8 @@ def corrupt_flow(cases: Traces, sizes: list[int], rng: np.random.Generator) -> t
 
     new_owners = np.concatenate([owners[stays], owners[lands], hosts])
     places = np.concatenate([positions[stays], landings[lands], slots])
-    values = np.concatenate([cases.values[stays], cases.values[lands], strangers])
+    unheard_of = sizes[0] * (kinds == DETOUR)[owners[lands], None].astype(cases.values.dtype)
+    values = np.concatenate([cases.values[stays], cases.values[lands] + unheard_of, strangers])
     after_gap = np.isin(kinds, (SKIP, MOVE))[owners] & (positions == lasts[owners] + 1)
     at_seam = (positions == firsts[owners]) | (positions == lasts[owners])
     faults = np.concatenate([after_gap[stays], at_seam[lands], np.ones(len(hosts), bool)])

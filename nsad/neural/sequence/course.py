@@ -7,6 +7,7 @@ from torch import Tensor
 
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.batching import draw_weighted
+from nsad.neural.sampling import rarest_counts
 from nsad.neural.sequence.exercises import Exercises
 from nsad.neural.sequence.judges import Judge
 from nsad.neural.sequence.limits import Ratios, first_limit, last_limit
@@ -16,6 +17,9 @@ FOLDS = 5
 ROUNDS, STEPS = 2, 130
 MOST_COPIES, MOST_COPIED_ROWS = 8000, 200_000
 RECURRING_COPIES = 0.3
+# A pattern is part of the process once this share of all cases has it, and as many as this share of
+# those with a rarer one: the noisier a log, the more often one deviation recurs.
+ESTABLISHED, ESTABLISHED_IN_NOISE = 0.015, 0.3
 SET_ASIDE_WEIGHT = 0.1
 
 
@@ -35,6 +39,9 @@ class Course:
         rows = np.average(cases.lengths, weights=weights)
         self.copies = int(np.clip(MOST_COPIED_ROWS / rows, FOLDS, MOST_COPIES))
         self.odd = np.zeros(len(cases), bool)
+        usual = max(ESTABLISHED * weights.sum(), FOLDS)
+        noisy = rarest_counts(judge.relevant(cases), weights) < usual
+        self.established = max(usual, ESTABLISHED_IN_NOISE * weights[noisy].sum())
 
     def losses(self, among: Mask) -> Iterator[Tensor]:
         """The limits are read from the cases `among`."""
@@ -83,7 +90,8 @@ class Course:
 
     def _exercises(self, recurrences: Floats) -> Exercises:
         cases, views = self._draw(self.copies)
-        return Exercises.of(self.judge, cases, views, np.zeros(len(cases)), recurrences, self.rng)
+        extra, established = np.zeros(len(cases)), self.established
+        return Exercises.of(self.judge, cases, views, extra, recurrences, established, self.rng)
 
     def _ratios_of_log(self) -> Floats:
         distinct = self.variants.traces

@@ -39,9 +39,13 @@ class Exercises:
         views: Integers,
         extra: Floats,
         recurrences: Floats,
+        established: float,
         rng: np.random.Generator,
     ) -> "Exercises":
-        """A copy is read as if so many `recurrences` of its deviation had been counted."""
+        """A copy is read as if so many `recurrences` of its deviation had been counted.
+
+        An edit is no fault if it only makes patterns that are `established`: so many cases have them.
+        """
         cases = crop(cases, CROPPED_SHARE, rng)
         noisy, faulty = judge.corrupt(cases, rng)
         faulty[1, 0] |= not faulty.any()  # a column with one value may have been redrawn as it was
@@ -56,6 +60,8 @@ class Exercises:
         cells = judge.read(noisy, distinct, views, extra + recurrences)
         faults, beside = map(cells.take, places * judge.columns + columns)
         is_sound = torch.from_numpy(judge.judged(noisy)[others] & ~faulty[others, columns])
+        if len(rare := (faults.features[:, 0].exp() < established).nonzero()[:, 0]):
+            faults, beside, is_sound = faults.take(rare), beside.take(rare), is_sound[rare]
 
         keys = hashed(identities(cases), views)
         _, examples, copies = np.unique(keys, return_index=True, return_counts=True)

@@ -24,7 +24,10 @@ from nsad.neural.sequence.tallies import (
 
 
 class Features(nn.Module, ABC):
-    """The first `counted` features can only make an event less odd as they grow."""
+    """The first `counted` features can only make an event less odd as they grow.
+
+    The very first is the count of the event's rarest pattern.
+    """
 
     counted: int
     plain: int
@@ -64,8 +67,8 @@ RUNS = {
 
 
 class FlowFeatures(Features):
-    counted = len(RUNS) + sum(map(len, RUNS.values())) + RELATIONS + SIDE + 10
-    plain = RELATIONS + SIDE + 14
+    counted = len(RUNS) + sum(map(len, RUNS.values())) + RELATIONS + SIDE + 14
+    plain = RELATIONS + SIDE + 11
 
     def __init__(self, activities: int) -> None:
         super().__init__()
@@ -120,7 +123,8 @@ class FlowFeatures(Features):
             steps[before] <= OPEN,
         ]
         plain += [~seen[3], ~seen[4]]
-        features = [counts[3:], shares, shown - chances, shown, counts[:3], plain]
+        rarest = np.minimum(counts[: len(RUNS)].min(0), shown.min(0))
+        features = [rarest, counts, shares, shown - chances, shown, plain]
         return np.vstack(features, dtype=np.float32).T[:, None]
 
     def _patterns(
@@ -153,7 +157,7 @@ class FlowFeatures(Features):
 
 
 class ValueFeatures(Features):
-    counted, plain = 14, 14
+    counted, plain = 15, 14
 
     def count(self, cases: Traces, weights: Floats) -> None:
         patterns = self._patterns(cases, np.arange(len(cases.values)))
@@ -176,6 +180,7 @@ class ValueFeatures(Features):
         echoes = [own == last, own == following, last == following, *elsewhere]
         echoes += [last <= OPEN, following <= OPEN, own == BLANK]
         joint = [with_step, with_before, with_after, with_steps, with_handover]
+        joint.insert(0, np.minimum(np.min(joint, 0), oddest))
         contexts = [value, step, before, after, steps, handover]
         return np.stack([*joint, *shares, *contexts, *echoes], dtype=np.float32).transpose(1, 2, 0)
 

@@ -13,10 +13,10 @@ from nsad.log.eventlog import Floats
 CLEAR_OF_MEDIAN = 10  # a ratio so many times the median case's is seldom an ordinary one's
 HIGHEST_QUANTILE = 0.55  # of the copies; above it, too few of the log's cases are left to count
 DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
-LOWEST_RATIO = 0.25  # below it, a gap only parts a strict branch of the process from a loose one
-LEAST_NOISE = 0.04  # the share of the copies that mildly odd cases must resemble: a variant is less
+LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
+LEAST_NOISE = 0.07  # the share of the copies that mildly odd cases must resemble: a variant is less
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
-PULL = 0.1  # downwards, or the thin upper tail of the anomalies would pass for the gap below them
+PULL = 0.05  # downwards, or the thin upper tail of the anomalies would pass for the gap below them
 
 
 @dataclass(frozen=True)
@@ -75,5 +75,5 @@ def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
 
     The limit lies just above a case's ratio, so that rounding cannot change that case's flag.
     """
-    share = max(set_aside * (1 + set_aside), policy.tolerated)
+    share = max(set_aside * (1 + 2 * set_aside), policy.tolerated)
     return max(policy.floor, 1.01 * log.quantile(max(1 - share, 0.5)))
