@@ -97,9 +97,9 @@ def causes_found(outcome: Outcome) -> pd.Series:
 
 
 def causes_within(outcome: Outcome, tick: Tick) -> dict[str, int]:
-    """What a tick may allow, with how many of its cases each is found in, largest first.
+    """What a tick may allow, with how many of its cases each is found in.
 
-    These are the causes that it names, those that its cases share, and any other that recurs. No
+    First come the causes that its cases share, then any other that recurs or that it names. No
     tick allows the breach of a required rule.
     """
     resolver, findings = outcome.resolver, outcome.findings.findings
@@ -108,7 +108,7 @@ def causes_within(outcome: Outcome, tick: Tick) -> dict[str, int]:
     named, shared = set(tick.causes or ()), set(resolver.shared_causes(tick.rule))
     required = set(findings.loc[findings["kind"] == RULE, "cause"].unique())
     offered = named | (shared | set(counts.index[counts > 1])) - required
-    order = sorted(offered, key=lambda cause: (-counts.get(cause, 0), cause))
+    order = sorted(offered, key=lambda cause: (cause not in shared, -counts.get(cause, 0), cause))
     return {cause: int(counts.get(cause, 0)) for cause in order}
 
 

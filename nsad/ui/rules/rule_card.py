@@ -21,7 +21,7 @@ from nsad.workspace.outcome import Outcome, scored_outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
 
-_CAUSES_IN_VIEW = 4
+_FEWEST_IN_VIEW, _MOST_IN_VIEW = 4, 8  # causes; those that a tick allows unasked should show
 
 
 @dataclass(frozen=True)
@@ -95,11 +95,12 @@ class Rulebook:
         """For a tick: its cases, and what it does to the flags."""
         cases = self.coverage(rule)
         badges = text.badge(f"Covers {text.count(cases.covered.sum())}", "info")
-        if self.outcome:
+        if self.outcome is None:
+            return badges
+        if not self.standing(Tick(rule)):
             flagged = (self.outcome.flagged & cases.covered).sum()
             badges += text.badge(f"⚑ {flagged:,} flagged now", "warn" if flagged else "plain")
-            badges += effect_badges(self.outcome, self.tick_of(rule))
-        return badges
+        return badges + effect_badges(self.outcome, self.tick_of(rule))
 
     def breach_counts(self, rule: Rule) -> Markup:
         """For a requirement. Which cases are still running is known once the log is learnt."""
@@ -118,17 +119,19 @@ class Rulebook:
         if not causes:
             st.caption("Its cases share nothing unusual, so a tick only requires the rule.")
             return
+        shared = len(self.outcome.resolver.shared_causes(rule))
+        in_view = min(max(shared, _FEWEST_IN_VIEW), _MOST_IN_VIEW)
         st.caption("In the cases that follow this rule, a tick allows:")
-        for number, (cause, cases) in enumerate(causes[:_CAUSES_IN_VIEW]):
+        for number, (cause, cases) in enumerate(causes[:in_view]):
             self._cause_box(tick, cause, cases, number, place)
-        if rest := causes[_CAUSES_IN_VIEW:]:
+        if rest := causes[in_view:]:
             chosen = sum(cause in (tick.causes or ()) for cause, _ in rest)
             with st.container(horizontal=True, vertical_alignment="center"):
                 everything = st.toggle(
                     text.count(len(rest), "more cause"), key=f"rest-{place}-{rule}"
                 )
                 st.caption(f"A tick allows {chosen:,} of them.")
-            for number, (cause, cases) in enumerate(rest if everything else [], _CAUSES_IN_VIEW):
+            for number, (cause, cases) in enumerate(rest if everything else [], in_view):
                 self._cause_box(tick, cause, cases, number, place)
 
     def _cause_box(self, tick: Tick, cause: str, cases: int, number: int, place: str) -> None:
