@@ -94,6 +94,13 @@ def test_allowing_a_cause_of_common_steps_clears_just_the_forecast_cases(user, m
     expect(card).to_contain_text(f"Clears {len(expected[0])} case")
     user.sees(f"⚑ {before[0].flagged.sum() - len(expected[0])} case")
     user.type("Approved by", "Process owner", card)
+    card.get_by_role("spinbutton").first.click()
+    user.page.keyboard.type("19990101", delay=100)
+    user.page.keyboard.press("Escape")
+    user.main.get_by_role("heading").first.click()
+    expect(card).to_contain_text("Clears 0 cases")
+    user.click("No end date", card)
+    expect(card).to_contain_text(f"Clears {len(expected[0])} case")
     assert project.decisions.register().allowances[0].sign_off.name == "Process owner"
 
     for outcome, cleared in zip(before, expected, strict=True):

@@ -27,7 +27,7 @@ def introduce(project: Project) -> None:
             "cases judged legitimate. Where several verdicts agree, it flags or clears their like."
         )
     else:
-        st.caption("Once cases are judged in Review, fine-tuning also learns from the verdicts.")
+        st.caption("Fine-tuning also learns from verdicts on the cases that nsad was trained on.")
 
 
 def offer(project: Project, run: Run | None, recipe: Recipe) -> bool:
@@ -45,7 +45,9 @@ def offer(project: Project, run: Run | None, recipe: Recipe) -> bool:
         steps.RESULTS.button("Next: see the results")
         return True
     if not TRAINER.is_making(project, recipe):
-        label = f"Fine-tune with {material}" if material else "Train without decisions"
+        anew = not run or is_outdated(run) or run.recipe.settings != recipe.settings
+        label = "Learn the log" if anew else "Forget the withdrawn decisions and verdicts"
+        label = f"Fine-tune with {material}" if material else label
         with st.container(horizontal=True):
             st.button(label, type="primary", on_click=TRAINER.start, args=[project, recipe])
             if run:

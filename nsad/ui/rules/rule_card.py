@@ -64,7 +64,7 @@ class Rulebook:
         causes = stored.causes if isinstance(stored, Tick) else None
         if not self.standing(Tick(rule)):
             causes = st.session_state.get(self._draft(rule), causes)
-        if causes is None and self.outcome:
+        if causes is None and self.outcome and not self._is_worked_in(rule):
             causes = self.outcome.resolver.shared_causes(rule)
             if not self.standing(Tick(rule)):
                 causes = tuple(cause for cause in causes if not self._is_wrong(cause))
@@ -79,6 +79,7 @@ class Rulebook:
                 answers.withdraw(answer)
             else:
                 answers.give(self.tick_of(answer.rule) if isinstance(answer, Tick) else answer)
+                st.session_state.pop(self._draft(answer.rule), None)
 
         given = bool(self.standing(answer))
         st.checkbox(
@@ -113,6 +114,9 @@ class Rulebook:
     def allowed_causes(self, rule: Rule, place: str) -> None:
         """A box for each cause that the rule's tick allows, or could."""
         if self.outcome is None:
+            return
+        if self._is_worked_in(rule):
+            st.caption("An earlier nsad worked this tick into its model. Fine-tune to change it.")
             return
         tick = self.tick_of(rule)
         causes = list(causes_within(self.outcome, tick).items())
@@ -149,10 +153,16 @@ class Rulebook:
             text.show(Markup("{} <small>({})</small>").format(self.in_words(cause), found))
 
     def _choose(self, rule: Rule, cause: str, wanted: bool) -> None:
-        tick = Rulebook.of(self.project).tick_of(rule)  # another box may just have changed it
+        book = Rulebook.of(self.project)  # another box may just have changed the tick
+        tick = book.tick_of(rule)
         causes = tuple(sorted({*(tick.causes or ())} - {cause} | ({cause} if wanted else set())))
-        st.session_state[self._draft(rule)] = causes
-        Answers(self.project).amend(tick, causes=causes)
+        if book.standing(tick):
+            Answers(self.project).amend(tick, causes=causes)
+        else:
+            st.session_state[self._draft(rule)] = causes
+
+    def _is_worked_in(self, rule: Rule) -> bool:
+        return self.outcome is not None and str(rule) in self.outcome.resolver.assessment.excused
 
     def _draft(self, rule: Rule) -> str:
         return f"causes-{self.project.id}-{rule}"

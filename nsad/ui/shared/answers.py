@@ -124,3 +124,6 @@ def signature(project: Project, answer: Answer, key: str) -> None:
             help="The last day on which it may happen. Later events are flagged again.",
             **kept("until", answer.until),
         )
+        if answer.until:  # a date box with a default cannot be emptied
+            forever = action(amend, "until", None)
+            end[0].button("No end date", key=f"forever-{place}", on_click=forever, type="tertiary")
