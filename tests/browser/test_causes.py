@@ -126,9 +126,9 @@ def test_controls_are_written_in_plain_words_with_true_counts(analyst):
     expect(written).to_contain_text(f"Broken by {cases:,} cases")
 
     user.main.get_by_text("Only when an amount is above").click()
-    user.main.get_by_role("spinbutton", name="This limit").fill("100")
+    user.main.get_by_role("spinbutton", name="This limit").fill("1000")
     user.page.keyboard.press("Enter")
-    small = approvals.loc[approvals["amount"] <= 100]
+    small = approvals.loc[approvals["amount"] <= 1000]
     expect(written).to_contain_text(f"Broken by {small['case'].nunique():,} cases")
     expect(written.locator(".js-plotly-plot")).to_contain_text("amount")
     smallest = small.loc[small["amount"].idxmin(), "case"]
@@ -136,7 +136,7 @@ def test_controls_are_written_in_plain_words_with_true_counts(analyst):
     user.tick(written, "Required")
     user.sees("1 rule required")
     user.tab("Required rules")
-    expect(user.part("required-0")).to_contain_text("its amount is at most 100")
+    expect(user.part("required-0")).to_contain_text("its amount is at most 1,000")
     user.tab("Proposed rules")
     user.tick(user.part("proposed-0"), "Required")
     user.sees("2 rules required")
