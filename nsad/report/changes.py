@@ -7,6 +7,7 @@ import numpy as np
 from nsad.detection.cause_wording import describe_cause
 from nsad.detection.resolution import BY_LESSON, BY_VERDICT, LESSON, VERDICT
 from nsad.detection.result import OPEN, Result
+from nsad.feedback.decisions import Allowance, Decision, Requirement
 from nsad.log.eventlog import Integers, Mask
 
 
@@ -21,7 +22,7 @@ class VerdictChange(NamedTuple):
     words: str
     effect: str  # what became of `cases`
     cases: Mask
-    cause: str = ""  # if it is a lesson
+    decision: Decision | None = None  # that says the same, if it is a lesson
 
 
 def flag_changes(before: Result, after: Result) -> FlagChanges:
@@ -39,16 +40,16 @@ def verdict_changes(result: Result) -> list[VerdictChange]:
     lessons, found, standing = result.assessment.lessons, result.findings, result.open_findings
     taught = standing["kind"].isin([LESSON, VERDICT])
     anyway, changes = result.cases_of(standing[~taught]), []
-    for cause in map(str, lessons.wrong):
-        cases = result.caused_by(cause) & ~anyway
-        words = f"Learnt to be wrong: {describe_cause(cause)}"
-        changes.append(VerdictChange(words, "newly flagged", cases, cause))
+    for rule in lessons.wrong:
+        cases = result.caused_by(str(rule)) & ~anyway
+        words = f"Learnt to be wrong: {describe_cause(str(rule))}"
+        changes.append(VerdictChange(words, "newly flagged", cases, Requirement(rule)))
+    by_lesson = found[found["closed_by"] == BY_LESSON]
     for cause in lessons.harmless:
-        own = found[(found["closed_by"] == BY_LESSON) & (found["cause"] == cause)]
+        cases = result.cases_of(by_lesson[by_lesson["cause"] == cause]) & result.allowed
         words = f"Learnt to be harmless: {describe_cause(cause)}"
-        changes.append(
-            VerdictChange(words, "cleared", result.cases_of(own) & result.allowed, cause)
-        )
+        changes.append(VerdictChange(words, "cleared", cases, Allowance(cause)))
+    changes.sort(key=lambda change: -change.cases.sum())
     singly = [
         VerdictChange(
             "Judged legitimate, case by case.",

@@ -14,6 +14,7 @@ from nsad.analysis.shifts import Shift, shifts_in
 from nsad.declare.rule import Rule
 from nsad.detection.cause_wording import describe_cause
 from nsad.detection.findings import RULE
+from nsad.detection.resolution import JUDGED_AN_ANOMALY
 from nsad.detection.result import Result
 from nsad.feedback.records import ANOMALY, LEGITIMATE, UNSURE, Verdict
 from nsad.log.eventlog import Mask
@@ -132,7 +133,9 @@ class Overview:
 
     @cached_property
     def causes(self) -> list[Topic]:
-        largest = self.found.causes.head(MOST_CAUSES).items()
+        largest = (
+            self.found.causes.drop(JUDGED_AN_ANOMALY, errors="ignore").head(MOST_CAUSES).items()
+        )
         return [Topic(one, describe_cause(one), cases, self.why(one)) for one, cases in largest]
 
     @cached_property

@@ -59,7 +59,7 @@ class Page:
 
     @property
     def figures(self):
-        return {metric.label: int(metric.value) for metric in self.app.metric}
+        return {metric.label: int(metric.value.replace(",", "")) for metric in self.app.metric}
 
     @property
     def queue(self):
@@ -175,9 +175,11 @@ def test_verdicts_date_a_run_until_fine_tuning_and_are_then_credited_apart(proje
     page = Page(steps.RESULTS)
     assert "learn from your latest verdicts" in page.text and page.figures["Flagged now"] == 7
     fine_tune(project)
-    text = Page(steps.RESULTS).text
-    assert "Learnt to be harmless: 'Pay' happens more than once.3 cases cleared" in text
-    assert "latest verdicts" not in text
+    page = Page(steps.RESULTS)
+    assert "3 cases cleared Learnt to be harmless: 'Pay' happens more than once." in page.text
+    assert "latest verdicts" not in page.text
+    page.click("Allow it")
+    assert project.decisions.register().unsigned == {Allowance(TWICE)}
 
 
 def test_the_overview_and_the_report_tell_the_same(project):

@@ -26,7 +26,7 @@ def headline(overview: Overview, export: Export, names: Names) -> None:
         for label, number in overview.figures.items():
             st.metric(label, f"{number:,}", width="content")
         download(export, ".html")
-    text.show(text.line(f"{overview.span} {overview.progress}".strip()))
+    text.show(text.line(f"{overview.span} {overview.progress}".strip(), "quiet"))
     for change in overview.changes:
         text.notice(names.rewrite(change.sentence), "warn")
     if trends := overview.trends:

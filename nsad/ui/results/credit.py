@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from nsad.feedback.decisions import Allowance, Requirement
+from nsad.feedback.decisions import Allowance, Decision, Requirement, label
 from nsad.report.changes import verdict_changes
 from nsad.report.wording import describe_decision, describe_sign_off
 from nsad.ui.review.state import Selection, review_button
 from nsad.ui.shared import text
-from nsad.ui.shared.answers import answer_cause
+from nsad.ui.shared.actions import action
 from nsad.ui.shared.paging import paged
+from nsad.workspace.answers import Answers
 from nsad.workspace.effects import effect_of
 from nsad.workspace.naming import names_of
 from nsad.workspace.outcome import Outcome
@@ -41,6 +42,11 @@ def by_decision(project: Project, outcome: Outcome) -> None:
         "Each row counts the flags that would change without that decision alone. So a case that "
         "needs two decisions counts in both rows, and one that either would clear in neither."
     )
+    if outcome.findings.assessment.excused:
+        st.caption(
+            "An earlier nsad worked its ticks into the errors, so the cases that those cleared are "
+            "credited to no row. They are once you fine-tune again."
+        )
 
 
 def by_verdicts(project: Project, run: Run, outcome: Outcome) -> None:
@@ -48,17 +54,25 @@ def by_verdicts(project: Project, run: Run, outcome: Outcome) -> None:
         return
     st.subheader("What the verdicts changed", anchor=False)
     names, changes = names_of(project), verdict_changes(outcome.findings)
-    if not outcome.findings.assessment.lessons:
-        st.caption("They taught no lesson yet. One takes a few verdicts that agree on a cause.")
-    with paged(changes, "verdicts-changed", _ROWS_A_PAGE) as page:
+    if outcome.findings.assessment.lessons:
+        st.caption("A lesson lasts as long as its verdicts. As a decision it enters the register.")
+    else:
+        st.caption("They taught no lesson yet. A common cause takes a few verdicts that agree.")
+    with paged(changes, "verdicts-changed", _ROWS_A_PAGE) as page, st.container(gap="xsmall"):
         for slot, change in enumerate(page):
             words, cases = names.rewrite(change.words), change.cases
-            with st.container(border=True, key=f"lesson-{slot}"):
-                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                    count = text.badge(f"{text.count(cases.sum())} {change.effect}", "info")
-                    text.show(text.line(words, "strong"), count)
-                    selection = Selection(words, outcome.entry.id, cases)
-                    review_button("Review", selection, f"lesson-{slot}", disabled=not cases.any())
-                if change.cause:
-                    st.caption("Your answer makes the lesson a signed decision, or overrules it.")
-                    answer_cause(project, outcome, change.cause, f"lesson-{slot}")
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                text.show(text.badge(f"{text.count(cases.sum())} {change.effect}", "info"), words)
+                if change.decision:
+                    _adopt_button(Answers(project), change.decision)
+                selection = Selection(words, outcome.entry.id, cases)
+                review_button("Review", selection, f"lesson-{slot}", disabled=not cases.any())
+
+
+def _adopt_button(answers: Answers, decision: Decision) -> None:
+    st.button(
+        "Allow it" if isinstance(decision, Allowance) else "Require it",
+        key=f"adopt-{label(decision)}",
+        on_click=action(answers.give, decision),
+        disabled=answers.standing(decision) is not None,
+    )

@@ -40,10 +40,10 @@ def ways_to_clear(project: Project, outcome: Outcome, case: int, names: Names) -
         return
     with st.container(border=True, key="clearing"):
         if standing.any():
-            alone = outcome.entry.id == project.first_log.id
+            learnt = outcome.entry.id == project.first_log.id
             st.caption(
                 "To clear this case and its like now, allow what was found."
-                + (" To clear this case alone, Fine-tune: that takes in your verdict." * alone)
+                + (" Or Fine-tune, which takes in your verdict." * learnt)
             )
         if standing.sum() > 1:
             _allow_all(project, outcome, list(found["cause"][standing]))
