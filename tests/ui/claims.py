@@ -57,6 +57,8 @@ def make_project(store):
     columns["weight"] = np.array(columns["weight"]) * assessment.threshold
     scores = np.zeros_like(assessment.scores)
     np.maximum.at(scores, columns["index"], columns["weight"])
-    assessment = replace(assessment, findings=findings_table(**columns), scores=scores)
+    assessment = replace(
+        assessment, findings=findings_table(**columns), scores=scores, normal_traces=[log.trace(0)]
+    )
     project.add_run(Recipe(), {}, dump_model(detector), dump_assessment(assessment))
     return project
