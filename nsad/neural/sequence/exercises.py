@@ -44,7 +44,7 @@ class Exercises:
     ) -> "Exercises":
         """A copy is read as if so many `recurrences` of its deviation had been counted.
 
-        An edit is no fault if it only makes patterns that are `established`: so many cases have them.
+        An edit is no fault if each pattern that it makes is `established`, in so many cases.
         """
         cases = crop(cases, CROPPED_SHARE, rng)
         noisy, faulty = judge.corrupt(cases, rng)

@@ -120,7 +120,7 @@ class Judge(nn.Module, ABC):
 class FlowJudge(Judge):
     """With names, it would learn the log's own recurring anomalies by heart."""
 
-    policy = Policy(recurring=0.01, quantile=0.15, suspect=2, tolerated=0.003, floor=0.5)
+    policy = Policy(recurring=0.01, suspect=2, tolerated=0.003, floor=0.5)
     recounts, learns_names = True, False
     features: FlowFeatures
 
@@ -150,7 +150,7 @@ class FlowJudge(Judge):
 class ValueJudge(Judge):
     """Were odd cases taken from its counts, rare staff would grow rarer still."""
 
-    policy = Policy(recurring=0.002, quantile=0.4, suspect=10, tolerated=0.0005, floor=5)
+    policy = Policy(recurring=0.002, suspect=10, tolerated=0.0005, floor=5)
     recounts, learns_names = False, True
 
     def __init__(self, sizes: list[int]) -> None:

@@ -10,13 +10,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from nsad.log.eventlog import Floats
 
-CLEAR_OF_MEDIAN = 10  # a ratio so many times the median case's is seldom an ordinary one's
-HIGHEST_QUANTILE = 0.55  # of the copies; above it, too few of the log's cases are left to count
+MARKS = np.linspace(0.25, 0.6, 6)  # quantiles of the copies that few ordinary cases reach
 DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
 LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
-LEAST_NOISE = 0.07  # the share of the copies that mildly odd cases must resemble: a variant is less
+CLEAR_OF_MEDIAN = 3  # the median case is ordinary, and so is one not so many times as odd
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
-PULL = 0.05  # downwards, or the thin upper tail of the anomalies would pass for the gap below them
+PULL = 0.1  # back towards Bayes' limit, so that only a clear gap moves it far
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,6 @@ class Policy:
     """What differs between steps and values. Rare staff is usual, and a rare path is not."""
 
     recurring: float  # the share of cases that one deviation may recur in
-    quantile: float  # of the copies, the lowest that the share of anomalies is read at
     suspect: float  # the ratio that is suspect even in a log that seems clean
     tolerated: float  # the share of a clean log that may be flagged
     floor: float  # the lowest ratio that is flagged
@@ -42,19 +40,18 @@ class Ratios:
         return float(np.average(self.values > limit, weights=self.weights))
 
 
-def anomalous_share(log: Ratios, copies: Floats, policy: Policy) -> float:
+def anomalous_share(log: Ratios, copies: Floats) -> float:
     """Above the ordinary cases, the log has that share of what the copies have."""
-    lowest, highest = np.quantile(copies, [policy.quantile, HIGHEST_QUANTILE])
-    mark = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), lowest, highest)
-    return min(0.5, log.share_above(mark) / np.mean(copies >= mark))
+    marks = np.quantile(copies, MARKS)
+    return min(0.5, np.mean([log.share_above(mark) for mark in marks] / (1 - MARKS)))
 
 
 def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
-    """Bayes' rule gives the highest limit, and the emptiest ratio up to there is taken.
+    """Bayes' rule gives the highest limit, and a gap below it is taken if there is one.
 
     Anomalies of kinds that the noise lacks have low ratios, and still stand apart from the rest.
     """
-    share = max(anomalous_share(log, copies, policy), policy.tolerated)
+    share = max(anomalous_share(log, copies), policy.tolerated)
     tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
     highest = min(DOUBT * (1 - share) / share, tolerated)
     margin = 4 * BLUR
@@ -62,12 +59,11 @@ def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
     shares = np.histogram(np.log(log.values), edges, weights=log.weights / log.weights.sum())[0]
     limits = np.exp(edges[1:])
     above = log.share_above(limits[-1]) + shares.sum() - shares.cumsum()
-    believable = (limits * above >= LEAST_NOISE) | (
-        limits * np.exp(BLUR) >= min(policy.suspect, highest)
-    )
-    possible = believable & (limits >= LOWEST_RATIO) & (limits <= highest)
     density = gaussian_filter1d(shares, BINS_PER_BLUR) * BINS_PER_BLUR / BLUR
-    return float(limits[possible][(density - PULL * above)[possible].argmin()])
+    costs = density / (above + policy.tolerated) + PULL * np.log(highest / limits)
+    lowest = max(LOWEST_RATIO, CLEAR_OF_MEDIAN * log.quantile(0.5))
+    possible = (limits >= min(lowest, highest * 0.9)) & (limits <= highest)
+    return float(limits[possible][costs[possible].argmin()])
 
 
 def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
@@ -75,5 +71,5 @@ def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
 
     The limit lies just above a case's ratio, so that rounding cannot change that case's flag.
     """
-    share = max(set_aside * (1 + 2 * set_aside), policy.tolerated)
+    share = max(set_aside * (1 + set_aside), policy.tolerated)
     return max(policy.floor, 1.01 * log.quantile(max(1 - share, 0.5)))

@@ -12,9 +12,9 @@ from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.encoding import BLANK, FIRST_NAME, OPEN
 from nsad.neural.sequence.tallies import Query, Recurrences, log_count
 
-Sets = NDArray[np.uint64]  # of partners, a bit for each, in words along the last axis
+Sets = NDArray[np.uint64]  # of partners, a bit for each
 
-MOST_PARTNERS = 127  # the commonest activities; a limit keeps the cost linear
+MOST_PARTNERS = 63  # the commonest activities; they fit one word, and the cost stays linear
 NEAR = 3  # events
 
 # How a partner can stand to an event. All but the last two exist for either side of it.
@@ -110,8 +110,7 @@ class Relations(nn.Module):
     def _sets(self, cases: Traces, rows: Integers, recurrences: Recurrences) -> Sets:
         """By relation and row, the partners. Nothing is absent from a part that was not seen."""
         steps, places, owners = self._steps(cases), self.places.numpy(), cases.owners[rows]
-        width = -(-(places.max() + 1) // 64) * 64
-        alone = np.packbits(places[:, None] == np.arange(width), 1, "little").view(np.uint64)
+        alone = np.uint64(1) << places.astype(np.uint64)
         first, last = cases.offsets[owners], cases.offsets[owners + 1] - 1
         previous, following = recurrences.previous[rows], recurrences.following[rows]
         near_first, near_last = np.maximum(rows - NEAR, first), np.minimum(rows + NEAR, last)
@@ -120,7 +119,7 @@ class Relations(nn.Module):
         before, since, behind, after, until, ahead = _unions(alone[steps], np.array(spans))
 
         def absent(present: Sets, known: NDArray[np.bool_]) -> Sets:
-            return ~present * known[:, None]
+            return ~present * known
 
         begun, ended = steps[first] != OPEN, steps[last] != OPEN
         sets = [absent(before, begun), before, absent(since, previous < rows)]
@@ -135,13 +134,13 @@ def _unions(sets: Sets, spans: Integers) -> Sets:
     """Over each span of rows, from two overlapping runs whose length is a power of two."""
     starts, stops = spans[:, 0].ravel(), spans[:, 1].ravel()
     levels = np.frexp(np.maximum(stops - starts, 0))[1]
-    unions = np.zeros((len(starts), sets.shape[1]), np.uint64)
+    unions = np.zeros(len(starts), np.uint64)
     for level in range(levels.max(initial=0)):
         run, fitting = 1 << level, np.flatnonzero(levels == level + 1)
-        unions[fitting] = sets.take(starts[fitting], 0) | sets.take(stops[fitting] - run, 0)
+        unions[fitting] = sets[starts[fitting]] | sets[stops[fitting] - run]
         sets = sets[:-run] | sets[run:]
-    return unions.reshape(len(spans), -1, unions.shape[1])
+    return unions.reshape(len(spans), -1)
 
 
 def _members(sets: Sets, width: int) -> NDArray[np.uint8]:
-    return np.unpackbits(sets.view(np.uint8), 1, width, "little")
+    return np.unpackbits(sets[:, None].view(np.uint8), 1, width, "little")
