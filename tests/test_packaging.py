@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 
 CHECKOUT = Path(__file__).parents[1]
 PROBE = """
@@ -34,3 +36,24 @@ def test_the_wheel_carries_the_pages_the_samples_and_the_package_data(tmp_path, 
 
     probe = subprocess.check_output([sys.executable, "-c", PROBE], cwd=package.parent, text=True)
     assert probe.splitlines() == [str(package.resolve() / "bundled"), "True"]
+
+
+def test_everything_that_the_wheel_asks_for_is_pinned_within_its_range():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+
+    def pins(name):
+        lines = (CHECKOUT / name).read_text().splitlines()
+        return dict(line.split("==") for line in lines if not line.startswith(("-r", "#")))
+
+    def ranges(lines):
+        return {each.name: each.specifier for each in map(Requirement, lines)}
+
+    needed, extra = (
+        ranges(project["dependencies"]),
+        ranges(project["optional-dependencies"]["dask"]),
+    )
+    assert needed.keys() == pins("requirements.txt").keys()
+    pinned = pins("requirements.txt") | pins("requirements-dev.txt")
+    for name, allowed in (needed | extra).items():
+        assert pinned[name] in allowed, name
+        assert {bound.operator for bound in allowed} - {"<"} == {">="}, name
