@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.breaches import breaches
-from nsad.declare.checking import check
+from nsad.declare.checking import RARE_SHARE, check
 from nsad.declare.rule import Rule
 from nsad.detection.assessment import Assessment
 from nsad.detection.findings import RULE, findings_table, join_findings
@@ -36,7 +36,8 @@ class Resolver:
         self.log, self.assessment = log, assessment
         self.threshold = assessment.threshold if threshold is None else threshold
         self.breaches, self.covered = cache(self._breaches), cache(self._covered)
-        self.shared_causes = cache(self._shared_causes)
+        self.shared_causes, self.in_scope = cache(self._shared_causes), cache(self._in_scope)
+        self._conformance = cache(lambda rule: check(log, [rule], assessment.end))
 
     @cached_property
     def unusual(self) -> pd.DataFrame:
@@ -75,7 +76,7 @@ class Resolver:
         closed_by[rows_of(lessons.harmless) & usual] = BY_LESSON
         for tick in reversed(register.ticks):
             if (rows := rows_of(causes_under(tick.causes or (), by_cause)) & usual).any():
-                closed_by[rows & self.covered(tick.rule)[cases]] = label(tick)
+                closed_by[rows & self.in_scope(tick.rule)[cases]] = label(tick)
         for allowance in register.allowances:
             rows = rows_of((allowance.cause,))
             rows[rows] = self._in_time(found[rows], allowance)
@@ -93,11 +94,31 @@ class Resolver:
         return found.assign(cause=str(rule), kind=RULE, weight=np.inf)
 
     def _covered(self, rule: Rule) -> Mask:
+        """The cases of this log that a new tick is about, and takes its causes from."""
+        return self._conformance(rule).covered[0] | self._spared(rule)
+
+    def _in_scope(self, rule: Rule) -> Mask:
+        """The cases in which a tick's causes are allowed, whatever other cases the log has.
+
+        Without a single trigger nearly any case may fulfil the rule. So where it names an activity
+        that was rare in training, it speaks only for the cases that have it.
+        """
+        fulfilled, norms = self._conformance(rule).fulfilled[0], self.assessment.explainer.flow
+        shares = {name: norms.having(name) / norms.cases for name in rule.activities}
+        largest = np.clip(min(filter(None, shares.values()), default=0), RARE_SHARE, 0.5)
+        rare = [name for name, share in shares.items() if share <= largest]
+        if len(rule.triggers) != 1 and rare:
+            traces = self.log.traces
+            is_rare = pd.Index(self.log.activities).isin(rare)[traces.values]
+            fulfilled = fulfilled & np.logical_or.reduceat(is_rare, traces.offsets[:-1])
+        return fulfilled | self._spared(rule)
+
+    def _spared(self, rule: Rule) -> Mask:
         """A case that the export cut gets the benefit of the doubt."""
-        conformance = check(self.log, [rule], self.assessment.end)
-        covered = conformance.covered[0] | conformance.violated[0] | conformance.pending[0]
-        covered[self.breaches(rule)["index"].to_numpy()] = False
-        return covered
+        conformance = self._conformance(rule)
+        spared = conformance.violated[0] | conformance.pending[0]
+        spared[self.breaches(rule)["index"].to_numpy()] = False
+        return spared
 
     def _shared_causes(self, rule: Rule) -> tuple[str, ...]:
         if str(rule) in self.assessment.excused:

@@ -8,7 +8,7 @@ import pytest
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
 from nsad.detection.resolution import Resolver
-from nsad.feedback.decisions import Allowance, Register, Requirement
+from nsad.feedback.decisions import Allowance, Register, Requirement, Tick
 from nsad.log.read.reader import read_log
 from tests.detection.shop import BY_POST, RULE, TRACES, causes, events_of, log_of, ticks
 
@@ -66,3 +66,13 @@ def test_a_lower_threshold_explains_the_further_cases(resolver, shop_log):
     result = Resolver(shop_log, resolver.assessment, threshold).resolve()
     assert (result.flagged == (resolver.assessment.scores > threshold)).all()
     assert result.flagged.sum() > resolver.resolve().flagged.sum()
+
+
+def test_a_tick_without_one_trigger_closes_the_same_in_any_part_of_a_log(pretrained, resolver):
+    """Alone, rush orders are no minority. And the rule says nothing of orders without 'Rush'."""
+    causes_allowed = (*causes(resolver.resolve())["rush-0"], TWICE)
+    register = Register((Tick(parse_rule("Not Co-Existence[Rush, Collect]"), causes_allowed),))
+    whole = causes(resolver.resolve(register))
+    for case, expected in {"rush-0": None, "paid-twice": {TWICE}}.items():
+        alone = causes(pretrained.score(log_of({case: TRACES[case]}), register))
+        assert whole.get(case) == alone.get(case) == expected
