@@ -25,6 +25,12 @@ class ValueNorms:
         tables = [_count(log, attribute) for attribute in attributes]
         return cls(pd.concat(tables, ignore_index=True) if tables else empty)
 
+    @classmethod
+    def total(cls, parts: Sequence["ValueNorms"]) -> "ValueNorms":
+        """The counts of the cases of all these parts together."""
+        counts = pd.concat([part.counts for part in parts])
+        return cls(counts.groupby(["attribute", "step", "value"], as_index=False).sum())
+
     def having(self, attribute: str, step: str, value: str) -> int:
         return self._cases.get((attribute, step, value), 0)
 

@@ -1,6 +1,7 @@
 """How many of the learnt cases do what: the evidence behind every finding about the flow."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +46,18 @@ class Norms:
     @classmethod
     def learn(cls, log: EventLog) -> "Norms":
         return cls(len(log), _steps(log), _pairs(log), _transitions(log))
+
+    @classmethod
+    def total(cls, parts: Sequence["Norms"]) -> "Norms":
+        """What `learn` gives for the cases of all these parts together."""
+        steps = _total_steps(pd.concat([part.steps for part in parts]))
+        names = list(steps["step"])
+        return cls(
+            sum(part.cases for part in parts),
+            steps,
+            _total_by([part.pairs for part in parts], ["step", "other"], names),
+            _total_by([part.transitions for part in parts], ["step", "next"], [*names, EDGE]),
+        )
 
     def having(self, step: str, times: int = 1) -> int:
         """Cases with the step at least so many times."""
@@ -111,6 +124,20 @@ def _steps(log: EventLog) -> pd.DataFrame:
     at_least = exactly[:, ::-1].cumsum(1)[:, ::-1]
     places = np.bincount(step, cases * (firsts - traces.offsets[variant])) / at_least[:, 0]
     return pd.DataFrame({"step": log.activities, "place": places, "times": list(at_least)})
+
+
+def _total_steps(steps: pd.DataFrame) -> pd.DataFrame:
+    codes, names = pd.factorize(steps["step"], sort=True)
+    times, total = np.stack(steps["times"].tolist()), np.zeros((len(names), MAX_COUNT), np.int64)
+    np.add.at(total, codes, times)
+    places = np.bincount(codes, np.round(steps["place"] * times[:, 0])) / total[:, 0]
+    return pd.DataFrame({"step": list(names), "place": places, "times": list(total)})
+
+
+def _total_by(tables: list[pd.DataFrame], keys: list[str], names: list[str]) -> pd.DataFrame:
+    alike = dict.fromkeys(keys, pd.CategoricalDtype(names))
+    rows = pd.concat([table.astype(alike) for table in tables])
+    return rows.groupby(keys, as_index=False, observed=True).sum()
 
 
 def _pairs(log: EventLog) -> pd.DataFrame:
