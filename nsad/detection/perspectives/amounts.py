@@ -7,6 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
+from nsad.detection.perspectives.base import summed
 from nsad.detection.perspectives.bounds import Bound, bounds_of
 from nsad.detection.perspectives.places import Ledger, Place
 from nsad.detection.perspectives.relations import Relation, relations_of
@@ -38,6 +39,17 @@ class Amounts:
         # A value that stands on many events of its case is named once, where it is first odd.
         found = join_findings(tables).sort_values("position", kind="stable")
         return gravest(found.drop_duplicates(["index", "column", "value", "related"]))
+
+    def recount(self, log: EventLog) -> Self:
+        ledger = Ledger(Steps(log), self.columns)
+        bounds = [bound.recount(ledger) for bound in self.bounds]
+        return type(self)(self.columns, bounds, [each.recount(ledger) for each in self.relations])
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        bounds = summed((part.bounds for part in parts), "cases", "breaches")
+        relations = summed((part.relations for part in parts), "cases", "breaches")
+        return cls(parts[0].columns, bounds, relations)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,7 +1,7 @@
 """Amounts that are extreme for their step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -39,8 +39,13 @@ class Bound:
     fence: float
     limit: float
     usual: float
-    cases: int
-    breaches: int
+    cases: int = 0
+    breaches: int = 0
+
+    def recount(self, ledger: Ledger) -> "Bound":
+        rows, count = ledger.rows(self.place), ledger.steps.count_cases
+        beyond = past(ledger.numbers[self.place.column][rows], self.limit, self.high)
+        return replace(self, cases=count(rows), breaches=count(rows[beyond]))
 
     def findings(self, ledger: Ledger) -> pd.DataFrame | None:
         column, step, rows = self.place.column, self.place.step, ledger.rows(self.place)
@@ -64,14 +69,14 @@ def bounds_of(ledger: Ledger, high: bool) -> Iterator[Bound]:
     for place in ledger.places:
         values = ledger.numbers[place.column][rows := ledger.rows(place)]
         trifle = TRIFLE * float(np.median(np.abs(values[values != 0])) if values.any() else 1)
-        measured.append((place, rows, values, trifle))
+        measured.append((place, values, trifle))
         samples.append(Sample(_sizes(values, trifle, high), steps.owners[rows]))
     fences = fences_of(samples, steps.ordinary_cases, _HIGH_FACTOR if high else _LOW_FACTOR)
     at_origins = {column: np.empty(0) for column in ledger.columns}
-    for place, _, values, _ in measured:
+    for place, values, _ in measured:
         if place in ledger.origins:
             at_origins[place.column] = np.append(at_origins[place.column], values)
-    for (place, rows, values, trifle), sample, fence in zip(measured, samples, fences, strict=True):
+    for (place, values, trifle), sample, fence in zip(measured, samples, fences, strict=True):
         if (values == 0).mean() >= _USUAL_ZEROS:
             fence = max(fence, 0)
         at_fence = np.sinh(min(fence, 100)) * trifle * (1 if high else -1)
@@ -79,8 +84,7 @@ def bounds_of(ledger: Ledger, high: bool) -> Iterator[Bound]:
         # A step that only repeats an amount has a limit of its own if it keeps out usual ones.
         every = at_origins[place.column]
         if place in ledger.origins or past(every, limit, high).sum() >= _KEPT_OUT * len(every):
-            counts = steps.count_cases(rows), steps.count_cases(rows[past(values, limit, high)])
-            yield Bound(place, high, trifle, fence, limit, float(np.median(values)), *counts)
+            yield Bound(place, high, trifle, fence, limit, float(np.median(values))).recount(ledger)
 
 
 def _sizes(values: Floats, trifle: float, high: bool) -> Floats:

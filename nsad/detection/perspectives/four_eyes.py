@@ -54,6 +54,19 @@ class FourEyes:
         names = _steps_in_order(staff, placeholders)
         return cls(placeholders, _pairs(staff, placeholders, names) if len(names) > 1 else [])
 
+    def recount(self, staff: Staff) -> Self:
+        if not self.pairs:
+            return self
+        names = sorted({name for pair in self.pairs for name in (pair.first, pair.second)})
+        rows, step = _doings(staff, self.placeholders, names)
+        both, shared = (
+            _together(pd.factorize(groups)[0], step, len(names))
+            for groups in (staff.steps.owners[rows], _hands(staff, rows))
+        )
+        places = ((names.index(pair.first), names.index(pair.second)) for pair in self.pairs)
+        pairs = [Pair(names[a], names[b], int(both[a, b]), int(shared[a, b])) for a, b in places]
+        return replace(self, pairs=pairs)
+
     def findings(self, staff: Staff) -> pd.DataFrame:
         """For each person in a case, the most telling pair that they did."""
         ends = np.array([(pair.first, pair.second) for pair in self.pairs], object).ravel()
@@ -135,6 +148,13 @@ def _pairs(staff: Staff, placeholders: list[str], names: list[str]) -> list[Pair
     # Only the most telling of the broken pairs may be broken that often.
     leading = next((pair for pair in pairs if pair.breaches), None)
     return [p for p in pairs if p is leading or p.breaches <= _MOST_SHARED / 2 * p.cases]
+
+
+def _together(groups: Integers, step: Integers, steps: int) -> Integers:
+    """For every two steps, how many of the groups have both."""
+    shape = groups.max(initial=0) + 1, steps
+    has = csr_array((np.ones(len(step), np.int64), (groups, step)), shape).sign()
+    return (has.T @ has).toarray()
 
 
 def _doings(staff: Staff, placeholders: list[str], names: list[str]) -> tuple[Integers, Integers]:

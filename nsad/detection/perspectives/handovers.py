@@ -1,7 +1,7 @@
 """Work passed back and forth between two teams, or two people where the log names no teams."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from nsad.detection.findings import PEOPLE, findings_table
 from nsad.detection.perspectives.staff import Staff
 from nsad.detection.perspectives.steps import Steps, in_cases, run_starts
 from nsad.detection.perspectives.tails import FEWEST_CASES
-from nsad.log.eventlog import RESOURCE
+from nsad.log.eventlog import RESOURCE, Integers
 from nsad.log.read.column_names import plain
 
 _TEAM = re.compile("(org|support|assignment|assigned)?(group|team|department|dept|unit)(name|id)?")
@@ -31,13 +31,15 @@ class Handovers:
         column = next(
             (name for name in steps.log.attributes if _TEAM.fullmatch(plain(name))), RESOURCE
         )
-        counts = np.zeros(len(steps.log), int)
-        rallies = _rallies(Staff.of(steps, column))
-        np.maximum.at(counts, steps.owners[rallies["row"]], rallies["count"])
+        counts = _longest_rallies(steps, column)
         common, rare = np.quantile(counts, [_COMMON, _RARE], method="higher")
         # As far again as from one case in ten to one in a hundred, and at least a return trip.
         most = int(max(rare + max(2 * (rare - common), 1), 3))
         return cls(column, most, len(counts), int((counts > most).sum()))
+
+    def recount(self, steps: Steps) -> Self:
+        counts = _longest_rallies(steps, self.column)
+        return replace(self, cases=len(counts), breaches=int((counts > self.most).sum()))
 
     def findings(self, steps: Steps) -> pd.DataFrame:
         staff = Staff.of(steps, self.column)
@@ -55,6 +57,13 @@ class Handovers:
             for one, other, count in zip(*sides, counts, strict=True)
         ]
         return steps.findings(PEOPLE, rows, partners, CAUSE, reasons, np.log(counts / self.most))
+
+
+def _longest_rallies(steps: Steps, column: str) -> Integers:
+    """By case."""
+    counts, rallies = np.zeros(len(steps.log), int), _rallies(Staff.of(steps, column))
+    np.maximum.at(counts, steps.owners[rallies["row"]], rallies["count"])
+    return counts
 
 
 def _rallies(staff: Staff) -> pd.DataFrame:

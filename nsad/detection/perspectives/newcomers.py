@@ -31,8 +31,9 @@ class Newcomers:
     routine_share: float = _ROUTINE_SHARE
 
     @classmethod
-    def fit(cls, staff: Staff) -> Self:
-        counts = staff.counts.sort_values(ascending=False).to_frame("events")
+    def fit(cls, workload: pd.Series) -> Self:
+        """From `Staff.counts`."""
+        counts = workload.sort_values(ascending=False).to_frame("events")
         counts["passing"] = counts["events"] * (
             counts.groupby("person")["events"].transform("sum") < _ROUTINE
         )

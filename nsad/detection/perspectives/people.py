@@ -1,12 +1,13 @@
 """Who does the work: four eyes, back and forth, and new names."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import pandas as pd
 
 from nsad.detection.findings import join_findings
+from nsad.detection.perspectives.base import summed
 from nsad.detection.perspectives.four_eyes import FourEyes
 from nsad.detection.perspectives.handovers import Handovers
 from nsad.detection.perspectives.newcomers import Newcomers
@@ -21,26 +22,38 @@ class People:
     four_eyes: FourEyes
     handovers: Handovers
     newcomers: Newcomers
+    # Of the whole log, while its parts are scored. It is not learnt, and not saved.
+    workload: pd.Series | None = field(default=None, compare=False)
 
     @classmethod
     def fit(cls, log: EventLog, amounts: Sequence[str]) -> Self:
         staff = Staff.of(Steps(log), RESOURCE)
-        return cls(FourEyes.fit(staff), Handovers.fit(staff.steps), Newcomers.fit(staff))
+        return cls(FourEyes.fit(staff), Handovers.fit(staff.steps), Newcomers.fit(staff.counts))
 
-    def findings(
-        self, log: EventLog, cuts: Cuts, workload: pd.Series | None = None
-    ) -> pd.DataFrame:
-        """Where `log` is a part of a larger one, `workload` is that of the whole."""
+    def findings(self, log: EventLog, cuts: Cuts) -> pd.DataFrame:
         staff = Staff.of(Steps(log), RESOURCE)
+        workload = staff.counts if self.workload is None else self.workload
         tables = (
             self.four_eyes.findings(staff),
             self.handovers.findings(staff.steps),
-            self.newcomers.findings(staff, staff.counts if workload is None else workload),
+            self.newcomers.findings(staff, workload),
         )
         return gravest(join_findings(tables))
 
+    def recount(self, log: EventLog) -> Self:
+        """Newcomers cannot be added up, and are fitted anew on the whole workload."""
+        staff = Staff.of(Steps(log), RESOURCE)
+        four_eyes, handovers = self.four_eyes.recount(staff), self.handovers.recount(staff.steps)
+        return replace(self, four_eyes=four_eyes, handovers=handovers)
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        pairs = summed((part.four_eyes.pairs for part in parts), "cases", "breaches")
+        [handovers] = summed(([part.handovers] for part in parts), "cases", "breaches")
+        return cls(replace(parts[0].four_eyes, pairs=pairs), handovers, parts[0].newcomers)
+
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: saved for name, saved in asdict(self).items() if name != "workload"}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
@@ -51,7 +64,10 @@ class People:
         )
 
 
-def workload_of(logs: Iterable[EventLog]) -> pd.Series:
-    """Events by person and step, over all the parts of a log."""
-    counts = pd.concat(Staff.of(Steps(log), RESOURCE).counts for log in logs)
-    return counts.groupby(["person", "step"]).sum()
+def workload_of(log: EventLog) -> pd.Series:
+    """Events by person and step."""
+    return Staff.of(Steps(log), RESOURCE).counts
+
+
+def total_workload(parts: Sequence[pd.Series]) -> pd.Series:
+    return pd.concat(parts).groupby(["person", "step"]).sum()

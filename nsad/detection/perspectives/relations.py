@@ -56,6 +56,11 @@ class Relation:
         values, limits = ledger.numbers[self.place.column], ledger.numbers[self.source.column]
         return earlier, later, past(values[later], limits[earlier], self.high)
 
+    def recount(self, ledger: Ledger) -> "Relation":
+        _, rows, broken = self.compare(ledger)
+        cases, breaches = map(ledger.steps.count_cases, (rows, rows[broken]))
+        return replace(self, cases=cases, breaches=breaches)
+
     def findings(self, ledger: Ledger) -> pd.DataFrame | None:
         earlier, later, broken = self.compare(ledger)
         if not broken.any():
@@ -79,10 +84,9 @@ def relations_of(ledger: Ledger) -> Iterator[Relation]:
     """Those between the closest amounts first."""
     sample = Ledger(ledger.steps.sample(_SAMPLED_CASES), ledger.columns)
     for _, relation in sorted(_likely(sample), key=lambda pair: pair[0]):
-        _, rows, broken = relation.compare(ledger)
-        cases, breaches = map(ledger.steps.count_cases, (rows, rows[broken]))
-        if cases >= FEWEST_CASES and breaches <= _MOST_BREACHES * cases:
-            yield replace(relation, cases=cases, breaches=breaches)
+        counted = relation.recount(ledger)
+        if counted.cases >= FEWEST_CASES and counted.breaches <= _MOST_BREACHES * counted.cases:
+            yield counted
 
 
 def _likely(ledger: Ledger) -> Iterator[tuple[float, Relation]]:

@@ -1,8 +1,8 @@
 """Waits and working times that are extremely long or short for their step."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from typing import Any, Self
 
@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
-from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, spans_of
+from nsad.detection.perspectives.base import summed
+from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, Waits, spans_of
 from nsad.detection.perspectives.steps import Steps, gravest
 from nsad.detection.perspectives.tails import FEWEST_CASES, fences_of
 from nsad.detection.perspectives.time_limits import AmountsSoFar, Scale, SpanLimit
@@ -44,17 +45,30 @@ class Time:
     def findings(self, log: EventLog, cuts: Cuts) -> pd.DataFrame:
         if TIMESTAMP not in log.events or not len(log):
             return findings_table()
+        tables = [limit.findings(*measured) for limit, measured in self._measured(log)]
+        if not (found := [table for table in tables if table is not None]):
+            return findings_table()
+        return gravest(_without_echoes(join_findings(found)))
+
+    def recount(self, log: EventLog) -> Self:
+        limits = [limit.recount(*measured) for limit, measured in self._measured(log)]
+        return replace(self, limits=limits)
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        limits = summed((part.limits for part in parts), "cases", "past_fence", "past_limit")
+        return replace(parts[0], limits=limits)
+
+    def _measured(
+        self, log: EventLog
+    ) -> Iterator[tuple[SpanLimit, tuple[Waits, AmountsSoFar, Steps]]]:
         steps = Steps(log)
         watch = Stopwatch(steps, self.routine)
         paces = (limit.scale.pace for limit in self.limits)
         known = _amounts_so_far(steps, sorted({pace.column for pace in paces if pace}))
-        tables = []
         for span, limits in groupby(self.limits, lambda limit: limit.scale.span):
             waits = watch.measure(span)
-            tables += [limit.findings(waits, known, steps) for limit in limits]
-        if not (found := [table for table in tables if table is not None]):
-            return findings_table()
-        return gravest(_without_echoes(join_findings(found)))
+            yield from ((limit, (waits, known, steps)) for limit in limits)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -64,9 +64,9 @@ class SpanLimit:
     fence: float
     limit: float
     usual: float
-    cases: int
-    past_fence: int
-    past_limit: int
+    cases: int = 0
+    past_fence: int = 0
+    past_limit: int = 0
 
     @classmethod
     def learn(
@@ -76,9 +76,17 @@ class SpanLimit:
         rounds = ROUND_TIMES[np.median(waits.grain) <= ROUND_TIMES]
         seconds = np.exp(fence if scale.long else -fence)
         limit = round_limit(rounds, seconds, waits.by_rule()[~extreme], scale.long)
-        counted = (waits.later, waits.later[extreme], waits.later[scale.breaks(waits, limit)])
         usual = float(np.median(waits.elapsed))
-        return cls(scale, fence, limit, usual, *map(steps.count_cases, counted))
+        return cls(scale, fence, limit, usual).recount(waits, amounts, steps)
+
+    def recount(self, waits: Waits, amounts: AmountsSoFar, steps: Steps) -> Self:
+        extreme = self.scale.excess(waits, amounts, self.fence) > 0
+        return replace(
+            self,
+            cases=steps.count_cases(waits.later),
+            past_fence=steps.count_cases(waits.later[extreme]),
+            past_limit=steps.count_cases(waits.later[self.scale.breaks(waits, self.limit)]),
+        )
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:

@@ -89,3 +89,11 @@ def test_a_log_without_the_columns_or_with_one_case_gives_nothing(perspective, c
     assert judge(perspective.fit(claims.log, AMOUNTS), bare).empty
     for learnt in (bare, single):
         assert judge(perspective.fit(learnt, AMOUNTS), claims.log).empty
+
+
+@each_perspective
+def test_the_recounts_of_parts_add_up_to_what_was_learnt_from_the_whole(perspective, claims):
+    model, cases = perspective.fit(claims.log, AMOUNTS), np.arange(len(claims.log))
+    parts = [model.recount(claims.log.take(some)) for some in np.split(cases, [1, 700])]
+    assert model not in parts
+    assert perspective.total(parts) == model

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from nsad.detection.perspectives.people import People, workload_of
+from nsad.detection.perspectives.people import People, total_workload, workload_of
 from nsad.log.boundaries import export_cuts
 from tests.detection.perspectives.timed_logs import found, log_from
 
@@ -72,4 +74,5 @@ def test_a_newcomer_who_does_the_step_routinely_is_nothing_in_any_part_of_the_lo
     part, rest = month.take(np.arange(2)), month.take(np.arange(2, len(month)))
     assert model.findings(month, export_cuts(month)).empty
     assert len(model.findings(part, export_cuts(part))) == 2
-    assert model.findings(part, export_cuts(part), workload_of([part, rest])).empty
+    told = replace(model, workload=total_workload([workload_of(part), workload_of(rest)]))
+    assert told.findings(part, export_cuts(part)).empty
