@@ -1,6 +1,6 @@
 """The Python interface. Wherever a log is taken, a path or a data frame will do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,6 +13,7 @@ from nsad.declare.validation import validate
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
 from nsad.feedback.arguments import Allowed, Rules, Verdicts, as_register, as_rules, as_verdicts
+from nsad.feedback.verdict_file import read_verdicts
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog
 from nsad.log.read import reader
@@ -24,6 +25,7 @@ from nsad.report.tables import cases_table, findings_rows
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
     from nsad.detection.result import Result
+    from nsad.distributed.jobs import Outcome
 
 Log: TypeAlias = EventLog | pd.DataFrame | Path | str
 
@@ -77,8 +79,7 @@ def train(
 
     The model keeps all the decisions.
     """
-    names = [attributes] if isinstance(attributes, str) else attributes
-    settings = Settings(method=method, attributes=tuple(names), seed=seed)
+    settings = _settings(method, attributes, seed)
     log, register = _as_log(log), as_register(rules, allow, require)
     validate(log, register.required_rules)  # now, and not only after the long pretraining
     judged = as_verdicts(verdicts, log)
@@ -122,6 +123,53 @@ def result_of(
     return model.score(log, register, as_verdicts(verdicts, log), on_progress=on_progress)
 
 
+def detect_folder(
+    folder: Path | str,
+    out: Path | str,
+    rules: Rules = (),
+    *,
+    findings: Path | str | None = None,
+    scheduler: str | None = None,
+    allow: Allowed = (),
+    require: Rules = (),
+    verdicts: Verdicts | None = None,
+    method: str = Settings.method,
+    attributes: Iterable[str] = (),
+    seed: int = Settings.seed,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
+) -> "Outcome":
+    """`detect` for a folder of Parquet files, on Dask. The folder `out` gets the table of cases.
+
+    `options` are those of `read_log`. The result has the `model`, the `totals` and the `notes`.
+    """
+    from nsad.distributed.jobs import Job
+
+    job = Job(folder, out, findings, scheduler, ReadOptions(**options), on_progress)
+    settings = _settings(method, attributes, seed)
+    return job.detect(settings, as_register(rules, allow, require), _judged(verdicts))
+
+
+def score_folder(
+    folder: Path | str,
+    model: "Detector",
+    out: Path | str,
+    *,
+    findings: Path | str | None = None,
+    scheduler: str | None = None,
+    allow: Allowed = (),
+    require: Rules = (),
+    verdicts: Verdicts | None = None,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
+) -> "Outcome":
+    """The same for `score`."""
+    from nsad.distributed.jobs import Job
+
+    job = Job(folder, out, findings, scheduler, ReadOptions(**options), on_progress)
+    return job.score(model, as_register((), allow, require), _judged(verdicts))
+
+
 def update(
     project: str,
     log: Log,
@@ -162,6 +210,17 @@ def load_model(path: Path | str) -> "Detector":
     from nsad.storage.model_file import restore_model
 
     return restore_model(data)
+
+
+def _judged(verdicts: Verdicts | None) -> dict[str, str]:
+    if isinstance(verdicts, Mapping):
+        verdicts = pd.DataFrame(list(verdicts.items()), columns=["case", "verdict"])
+    return {} if verdicts is None else read_verdicts(verdicts)
+
+
+def _settings(method: str, attributes: Iterable[str], seed: int) -> Settings:
+    names = [attributes] if isinstance(attributes, str) else attributes
+    return Settings(method=method, attributes=tuple(names), seed=seed)
 
 
 def _as_log(log: Log, like: ReadOptions = GUESS) -> EventLog:

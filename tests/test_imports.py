@@ -25,6 +25,7 @@ LAYERS = [
     "evaluation",
     "analysis",
     "report",
+    "distributed",
     "workspace",
     "api",
     "__init__",
@@ -37,6 +38,8 @@ USERS_OF = {
     "ltn": {"neural"},
     "streamlit": {"ui"},
     "click": {"cli"},
+    "dask": {"distributed"},
+    "distributed": {"distributed"},
 }
 
 

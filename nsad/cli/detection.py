@@ -1,5 +1,7 @@
 """`nsad detect` and `nsad score`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,34 +9,37 @@ import click
 
 import nsad
 from nsad.cli.console import progress_bar, read_and_report, say
-from nsad.cli.options import (
-    INPUT,
-    OUTPUT,
-    Command,
-    Reading,
-    reads_log,
-    takes_labels,
-    writes_findings,
-)
+from nsad.cli.options import INPUT, OUTPUT, Command, Reading, reads_log, takes_labels
 from nsad.detection.settings import METHODS, Settings
 from nsad.errors import NsadError
-from nsad.log.read.options import quoted
+from nsad.log.read.options import ReadOptions
 
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
-    from nsad.detection.result import Result
-
+    from nsad.distributed.jobs import Job
 
 takes_decisions = [
     click.option("--allow", type=INPUT, help="Table of causes to allow, or an exported register."),
     click.option("--require", type=INPUT, help="A .decl file of rules that must hold."),
     click.option("--findings", type=OUTPUT, help="A table to write, with each open finding."),
 ]
+takes_scheduler = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="The Dask cluster for a LOG that is a folder of Parquet files. Default: this machine.",
+)
+writes_cases = click.option(
+    "--out",
+    required=True,
+    type=click.Path(writable=True, readable=False, path_type=Path),
+    help="File to write: .csv, .xlsx, .parquet, .xes (the log with flags) or .html (a report). "
+    "A folder, if LOG is one.",
+)
 
 
 def flags_cases(command: Command) -> Command:
     """Adds the options that `detect` and `score` share."""
-    for option in (writes_findings, takes_labels, *reversed(takes_decisions)):
+    for option in (writes_cases, takes_scheduler, takes_labels, *reversed(takes_decisions)):
         command = option(command)
     return command
 
@@ -60,30 +65,44 @@ def detect(
     require: Path | None,
     findings: Path | None,
     labels: Path | None,
+    scheduler: str | None,
     out: Path,
     **settings: Any,
 ) -> None:
     """Learn the process from the log, and flag the cases that deviate."""
     from nsad.api import result_of
     from nsad.cli import outputs
+    from nsad.cli.report import Report
     from nsad.feedback.arguments import as_register
     from nsad.feedback.verdict_file import read_verdicts
 
     inputs = (source, decl, verdicts, allow, require, labels)
-    report = _Report(source, out, findings, labels, inputs)
+    is_folder = _is_folder(source, scheduler)
+    report = Report(source, out, findings, labels, inputs, is_folder)
     if save_model:
         outputs.check(save_model, outputs.MODELS, *inputs)
     register = as_register(decl or (), allow or (), require or ())
     judged = read_verdicts(verdicts) if verdicts else None
+
+    def keep(model: "Detector") -> None:
+        if save_model:
+            nsad.save_model(model, save_model)
+            say(f"Wrote {save_model}.")
+
+    if is_folder:
+        with _folder_job(source, reading, out, findings, scheduler) as job:
+            job.check_places(save_model)
+            outcome = job.detect(Settings(**settings), register, judged or {})
+        keep(outcome.model)
+        report.tell_of_folder(outcome, register)
+        return
     log = read_and_report(source, reading)
     with progress_bar() as on_progress:
         model = nsad.train(
             log, allow=register, verdicts=judged, on_progress=on_progress, **settings
         )
         result = result_of(log, model, verdicts=judged, on_progress=on_progress)
-    if save_model:
-        nsad.save_model(model, save_model)
-        say(f"Wrote {save_model}.")
+    keep(model)
     report.write(result, model)
 
 
@@ -99,68 +118,40 @@ def score(
     require: Path | None,
     findings: Path | None,
     labels: Path | None,
+    scheduler: str | None,
     out: Path,
 ) -> None:
     """Flag cases with a saved model and its decisions, without training."""
     from nsad.api import result_of
+    from nsad.cli.report import Report
     from nsad.feedback.arguments import as_register
 
-    report = _Report(source, out, findings, labels, (source, saved, allow, require, labels))
+    inputs, is_folder = (source, saved, allow, require, labels), _is_folder(source, scheduler)
+    report = Report(source, out, findings, labels, inputs, is_folder)
     register, model = as_register((), allow or (), require or ()), nsad.load_model(saved)
+    if is_folder:
+        with _folder_job(source, reading, out, findings, scheduler) as job:
+            outcome = job.score(model, register, {})
+        report.tell_of_folder(outcome, register)
+        return
     log = read_and_report(source, reading, model.reading)
     with progress_bar() as on_progress:
         result = result_of(log, model, allow=register, on_progress=on_progress)
     report.write(result, model)
 
 
-class _Report:
-    """Checks the outputs and reads the labels before the long work, and writes after it."""
+def _is_folder(source: str, scheduler: str | None) -> bool:
+    is_folder = bool(source) and Path(source).expanduser().is_dir()
+    if scheduler and not is_folder:
+        raise NsadError(f"--scheduler takes a folder of Parquet files, and '{source}' is none.")
+    return is_folder
 
-    def __init__(
-        self,
-        source: str,
-        out: Path,
-        findings: Path | None,
-        labels: Path | None,
-        inputs: tuple[Path | str | None, ...],
-    ) -> None:
-        from nsad.cli import outputs
-        from nsad.evaluation.metrics import read_labels
 
-        outputs.check(out, outputs.FINDINGS, *inputs)
-        if findings:
-            outputs.check(findings, outputs.TABLES, *inputs)
-            if findings.resolve() == out.resolve():
-                raise NsadError("--findings and --out name the same file. Choose two names.")
-        self.title, self.out, self.findings = Path(source).name, out, findings
-        self.labels = read_labels(labels) if labels else None
+@contextmanager
+def _folder_job(
+    source: str, reading: Reading, out: Path, findings: Path | None, scheduler: str | None
+) -> Iterator["Job"]:
+    from nsad.distributed.jobs import Job
 
-    def write(self, result: "Result", model: "Detector") -> None:
-        from nsad.cli.outputs import write_findings
-        from nsad.evaluation.metrics import measure
-        from nsad.log.write.writer import write_table
-        from nsad.report.tables import findings_rows
-
-        write_findings(self.title, result.log, result, model, self.out)
-        named = {name for rule in result.register.required_rules for name in rule.activities}
-        if unknown := sorted(named - {*result.log.activities, *model.model.vocabulary.activities}):
-            say(f"The rules name activities that neither log nor model has: {quoted(unknown)}.")
-        for rule in result.assessment.lessons.wrong:
-            say(f"Learnt from the verdicts to be wrong, and worth requiring: {rule}")
-        for cause in result.assessment.lessons.harmless:
-            say(f"Learnt from the verdicts to be harmless: {cause}")
-        if self.findings:
-            write_table(findings_rows(result), self.findings)
-            counts = f"{len(result.open_findings):,}. Causes: {len(result.causes):,}"
-            say(f"Open findings: {counts}. Wrote {self.findings}.")
-        say(f"Cases flagged: {result.flagged.sum():,} of {len(result.log):,}. Wrote {self.out}.")
-        if allowed := result.allowed.sum():
-            say(f"Cases that decisions or verdicts clear: {allowed:,}.")
-        if excused := (~result.assessment.cuts.whole & ~result.flagged).sum():
-            say(f"Cases probably cut short by the export, and not flagged for that: {excused:,}.")
-        if self.labels is not None:
-            found = measure(result.cases, self.labels)
-            say(
-                f"Precision {found.precision:.3f}, recall {found.recall:.3f}, F1 {found.f1:.3f} "
-                f"on {found.cases:,} labelled cases."
-            )
+    with progress_bar() as on_progress:
+        yield Job(source, out, findings, scheduler, ReadOptions(**reading), on_progress, say)
