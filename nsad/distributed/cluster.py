@@ -6,20 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
+
+from dask.system import CPU_COUNT
+from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed.system import MEMORY_LIMIT
 
 from nsad.errors import NsadError
 from nsad.progress import OnProgress, Progress
-
-try:
-    from dask.system import CPU_COUNT
-    from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
-    from distributed.system import MEMORY_LIMIT
-except ImportError as error:
-    raise NsadError(
-        "A folder of Parquet files is worked through on Dask, which is not installed. "
-        "Install it with: pip install 'nsad[dask]'"
-    ) from error
 
 WORKER_MEMORY = 3 * 2**30  # the least that a local worker gets, unless it is the only one
 SECONDS_FOR_A_WORKER = 60
@@ -70,7 +64,7 @@ class Spread(Generic[T]):
     """Dask knows how each value was made, and makes it again if its worker is lost."""
 
     client: Client
-    futures: list[Future]
+    futures: list[Future[T]]
     on_progress: OnProgress
 
     @classmethod
@@ -108,6 +102,6 @@ class Spread(Generic[T]):
         return level[0].result()
 
 
-def _sent(client: Client, value: Any) -> Future:
+def _sent(client: Client, value: T) -> Future[T]:
     """As the result of a task: a scattered value would be lost with its worker."""
     return client.submit(lambda: value, pure=False)

@@ -84,8 +84,8 @@ class Folder:
             for name, seen in types.items()
             if not name.startswith(("__index_level_", "__null_dask_index__"))
         }
-        for name in (name for file in files for name in _named_by_path(root, file)):
-            columns.setdefault(name, pa.large_string())
+        for column in (column for file in files for column in _named_by_path(root, file)):
+            columns.setdefault(column, pa.large_string())
         notes = [f"Parquet files: {len(files):,}. Rows: {row - 1:,}."]
         if others:
             notes.append(f"Files that are not Parquet are left out: {quoted(others)}.")

@@ -11,13 +11,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+import dask.dataframe
 import numpy as np
 import pandas as pd
+from distributed import Client, Future
 
-from nsad.distributed.cluster import Client, Spread
+from nsad.distributed.cluster import Spread
 from nsad.distributed.folder import Folder, Piece
 from nsad.distributed.parts import Part, draws_of
-from nsad.log.eventlog import CASE, EventLog, Floats
+from nsad.log.eventlog import CASE, EventLog, Floats, Mask
 from nsad.log.read.building import build_log
 from nsad.log.read.columns import ROLES, choose_columns, guess_columns
 from nsad.log.read.later_files import carried_over
@@ -49,9 +51,7 @@ def read_folder(
         absent = {role: "" for role in ROLES if getattr(probe.options, role) is None}
         settled = replace(probe.options, **absent)  # type: ignore[arg-type]
         building = partial(_part, settled, _witnesses(pieces, rows, settled))
-        parts = Spread[pd.DataFrame](client, _shuffled(client, folder, case), on_progress)
-        built = parts.map(building)
-        del parts  # or the workers would keep the raw rows too
+        built = Spread(client, _shuffled(client, folder, case), on_progress).map(building)
         sizes = list(built.each("Gathering cases", lambda part: len(part.events)))
     filled = [future for future, size in zip(built.futures, sizes, strict=True) if size]
     notes = probe.notes[1:]
@@ -81,7 +81,7 @@ def _probe_rows(case: str, share: float, piece: Piece) -> pd.DataFrame:
     return frame[(draws < share) | _first_values(frame)]
 
 
-def _first_values(frame: pd.DataFrame) -> np.ndarray:
+def _first_values(frame: pd.DataFrame) -> Mask:
     """The rows in which a column is filled for the first time."""
     return frame.index.isin([frame[name].first_valid_index() or 0 for name in frame])
 
@@ -89,7 +89,7 @@ def _first_values(frame: pd.DataFrame) -> np.ndarray:
 def _witnesses(pieces: Spread[Piece], probe: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     rows = [probe[_first_values(probe)], probe.iloc[:: -(-len(probe) // _ORDINARY_WITNESSES)]]
     if options.transition:  # a start is named by whether its activity is ever completed
-        naming = (options.classifier or "").split("+") if options.classifier else [options.activity]
+        naming = options.classifier.split("+") if options.classifier else [options.activity]
         kinds = [*dict.fromkeys([*naming, options.transition])]
         rows.append(
             pieces.total(
@@ -103,9 +103,8 @@ def _witnesses(pieces: Spread[Piece], probe: pd.DataFrame, options: ReadOptions)
     return found.assign(**{str(options.case): _WITNESS + found.index.astype(str)})[probe.columns]
 
 
-def _shuffled(client: Client, folder: Folder, case: str) -> list[object]:
-    """Futures of frames with all rows of their cases."""
-    import dask.dataframe  # only now is it known to be there
+def _shuffled(client: Client, folder: Folder, case: str) -> list[Future[pd.DataFrame]]:
+    """Each frame has all rows of its cases."""
 
     def numbered(frame: pd.DataFrame) -> pd.DataFrame:
         frame, draws = _with_draws(case, frame)
