@@ -13,7 +13,7 @@ from nsad.declare.mining.rule_table import mine
 from nsad.declare.rule import Rule
 from nsad.detection.findings import RULE
 from nsad.detection.resolution import Resolver
-from nsad.detection.ticks import shared_among_found
+from nsad.detection.ticks import causes_under, shared_among_found
 from nsad.feedback.decisions import Tick
 from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import EventLog, Integers, Mask
@@ -104,12 +104,20 @@ def causes_within(outcome: Outcome, tick: Tick) -> dict[str, int]:
     """
     resolver, findings = outcome.resolver, outcome.findings.findings
     within = resolver.covered(tick.rule)[resolver.unusual["index"].to_numpy()]
-    counts = resolver.unusual.loc[within, "cause"].value_counts()
+    found: dict[str, set[int]] = {}
+    for cause, case in resolver.unusual.loc[within, ["cause", "index"]].to_numpy():
+        found.setdefault(cause, set()).add(case)
     named, shared = set(tick.causes or ()), set(resolver.shared_causes(tick.rule))
+    recurring = {cause for cause, cases in found.items() if len(cases) > 1}
     required = set(findings.loc[findings["kind"] == RULE, "cause"].unique())
-    offered = named | (shared | set(counts.index[counts > 1])) - required
-    order = sorted(offered, key=lambda cause: (cause not in shared, -counts.get(cause, 0), cause))
-    return {cause: int(counts.get(cause, 0)) for cause in order}
+    # A wide cause, such as anybody at a step, stands for the particular ones under it.
+    offered = named | (shared | recurring - causes_under(named, recurring)) - required
+    counts = {
+        cause: len(set().union(*(found[one] for one in causes_under([cause], found))))
+        for cause in offered
+    }
+    order = sorted(offered, key=lambda cause: (cause not in shared, -counts[cause], cause))
+    return {cause: counts[cause] for cause in order}
 
 
 def typical_cases(log: EventLog, cases: Integers) -> list[tuple[int, int]]:

@@ -143,8 +143,8 @@ def test_controls_are_written_in_plain_words_with_true_counts(analyst):
 
 
 def test_verdicts_teach_a_rule_that_can_then_be_required(user):
-    traces = {f"usual-{number}": BY_POST for number in range(550)}
-    traces |= {f"unapproved-{number}": UNAPPROVED for number in range(50)}
+    traces = {f"usual-{number}": BY_POST for number in range(500)}
+    traces |= {f"unapproved-{number}": UNAPPROVED for number in range(100)}
     user.load_file("habit.csv", events_of(traces).to_csv(index=False).encode())
     user.wait_for_results()
     project = project_of(user)
@@ -153,6 +153,6 @@ def test_verdicts_teach_a_rule_that_can_then_be_required(user):
     user.go("Fine-tune")
     user.click("Fine-tune with 5 verdicts")
     user.sees("What nsad learnt from 5 verdicts")
-    expect(user.part("lesson-0")).to_contain_text(re.compile("'Approve'.*Broken by 50 cases"))
+    expect(user.part("lesson-0")).to_contain_text(re.compile("'Approve'.*Broken by 100 cases"))
     user.tick(user.part("lesson-0"), "Required")
     user.sees("Fine-tune with 1 decision and 5 verdicts")
