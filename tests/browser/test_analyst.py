@@ -81,7 +81,7 @@ def test_a_legitimate_verdict_offers_the_tick_that_clears_the_case_at_once(analy
     user.go("Review")
     user.click("Legitimate", user.open_case(case))
     expect(user.part("suggestion")).to_contain_text("Return goods")
-    user.tick(user.part("suggestion"))
+    user.tick(user.part("suggestion"), "Tick this rule")
     user.type("Approved by", "Head of purchasing", user.part("suggestion"))
     expect(user.part("case")).to_contain_text("Not flagged")
     expect(user.part("findings")).to_contain_text("Allowed by Head of purchasing")
