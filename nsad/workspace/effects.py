@@ -1,9 +1,10 @@
 """What one decision does to the flags: a forecast before it is taken, and its share afterwards."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from nsad.detection.resolution import Resolver
 from nsad.feedback.decisions import Allowance, Decision, Register, SignOff, Tick, label
 from nsad.log.eventlog import Integers
 from nsad.workspace.answers import contradicts
@@ -25,11 +26,28 @@ class Effect:
 
 def effect_of(outcome: Outcome, decision: Decision) -> Effect:
     """The flags with it against those without it, all other decisions being as they are."""
-    return _effect(outcome.entry, outcome, replace(decision, sign_off=SignOff()))
+    decided = tuple(map(_unsigned, outcome.findings.register.decisions))
+    state = _State(outcome.resolver, outcome.anomalies, decided, outcome)
+    return _effect(outcome.entry, state, _unsigned(decision))
+
+
+@dataclass(frozen=True)
+class _State:
+    """All that an effect depends on, so that typing a reason works nothing out anew."""
+
+    resolver: Resolver
+    anomalies: bytes
+    decisions: tuple[Decision, ...]
+    outcome: Outcome = field(compare=False)
+
+
+def _unsigned(decision: Decision) -> Decision:
+    return replace(decision, sign_off=SignOff())
 
 
 @per_project(64)
-def _effect(entry: LogEntry, outcome: Outcome, decision: Decision) -> Effect:
+def _effect(entry: LogEntry, state: _State, decision: Decision) -> Effect:
+    outcome = state.outcome
     now, name = outcome.findings, label(decision)
     others = tuple(one for one in now.register.decisions if label(one) != name)
     if in_force := len(others) < len(now.register.decisions):

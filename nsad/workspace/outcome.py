@@ -29,6 +29,7 @@ class Outcome:
     findings: Result
     resolver: Resolver
     under: Callable[[Register], Result]  # the same log and run with other decisions
+    anomalies: bytes  # the indices of the cases judged so
 
     @cached_property
     def log(self) -> EventLog:
@@ -165,7 +166,7 @@ def _outcome(
     def under(decided: Register) -> Result:
         return resolver.resolve(first.pinned(decided), judged)
 
-    return Outcome(entry, under(register), resolver, under)
+    return Outcome(entry, under(register), resolver, under, anomalies)
 
 
 @per_project(8)

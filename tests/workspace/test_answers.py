@@ -67,6 +67,12 @@ def test_every_forecast_comes_true_case_for_case(purchasing):
     assert changed
 
 
+def test_a_forecast_spares_no_case_that_was_since_judged_an_anomaly(purchasing):
+    cleared = effect_of(now(purchasing), Tick(EMERGENCY)).cleared
+    purchasing.verdicts.record(purchasing.first_log.log, cleared[:1], "anomaly")
+    assert effect_of(now(purchasing), Tick(EMERGENCY)).cleared.tolist() == cleared[1:].tolist()
+
+
 def test_a_tick_is_not_credited_with_the_cases_of_another(purchasing):
     truism = Tick(parse_rule("Precedence[Approve order, Pay invoice]"))
     Answers(purchasing).give(truism, Tick(EMERGENCY))
