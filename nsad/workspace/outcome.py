@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from nsad.detection.findings import RULE
 from nsad.detection.resolution import Resolver
 from nsad.detection.result import Result
 from nsad.feedback.decisions import Decision, Register
@@ -58,7 +59,9 @@ class Outcome:
 
         A verdict does not change the turns, so the queue stays put while it is worked through.
         """
-        main = self.findings.open_findings.drop_duplicates("index")
+        found = self.findings.open_findings
+        usual_first = (found["kind"] == RULE).argsort(kind="stable")
+        main = found.iloc[usual_first].drop_duplicates("index")
         scores = pd.Series(self.scores[main["index"]], main.index)
         turns = np.full(len(self.log), np.inf)
         turns[main["index"]] = scores.groupby(main["cause"]).rank("first", ascending=False)
