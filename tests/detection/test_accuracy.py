@@ -107,3 +107,9 @@ def test_a_value_is_the_same_with_or_without_a_decimal_zero():
     model = Detector.pretrain(whole).model
     assert np.flatnonzero(flags(model, decimal)).tolist() == [200]
     assert np.array_equal(errors_of(model, decimal).values, errors_of(model, whole).values)
+
+
+@pytest.mark.parametrize("traces", [["a"] * 5, ["ab", "ba", "c", "abc", "aaaa"]])
+def test_the_smallest_logs_give_finite_errors(traces):
+    log = EventLog(log_of(traces).events.assign(resource="Ann"))
+    assert np.isfinite(errors_of(Detector.pretrain(log).model, log).values).all()
