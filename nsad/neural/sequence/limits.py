@@ -12,8 +12,10 @@ from nsad.log.eventlog import Floats
 
 MARKS = np.linspace(0.25, 0.6, 6)  # quantiles of the copies that few ordinary cases reach
 DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
+MILDER = 3  # real anomalies have lower ratios than copies, by about this factor
+CLEAR_OF_MEDIAN = 15  # but in a loose process, ordinary cases reach so many times the median
+FULLEST_GAP = 0.25  # its cases in each unit of log ratio, as a share of the cases above it
 LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
-CLEAR_OF_MEDIAN = 3  # the median case is ordinary, and so is one not so many times as odd
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
 PULL = 0.1  # back towards Bayes' limit, so that only a clear gap moves it far
 
@@ -47,23 +49,26 @@ def anomalous_share(log: Ratios, copies: Floats) -> float:
 
 
 def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
-    """Bayes' rule gives the highest limit, and a gap below it is taken if there is one.
-
-    Anomalies of kinds that the noise lacks have low ratios, and still stand apart from the rest.
-    """
+    """A clear gap below the limit that Bayes' rule gives or, if there is none, near that limit."""
     share = max(anomalous_share(log, copies), policy.tolerated)
+    bayes = DOUBT * (1 - share) / share
     tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
-    highest = min(DOUBT * (1 - share) / share, tolerated)
+    eased = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), bayes / MILDER, bayes)
+    return _gap(log, min(bayes, tolerated), policy) or float(min(eased, tolerated))
+
+
+def _gap(log: Ratios, highest: float, policy: Policy) -> float | None:
+    """Anomalies of kinds that the noise lacks have low ratios, and still stand apart."""
     margin = 4 * BLUR
     edges = np.arange(np.log(LOWEST_RATIO) - margin, np.log(highest) + margin, BLUR / BINS_PER_BLUR)
     shares = np.histogram(np.log(log.values), edges, weights=log.weights / log.weights.sum())[0]
     limits = np.exp(edges[1:])
     above = log.share_above(limits[-1]) + shares.sum() - shares.cumsum()
     density = gaussian_filter1d(shares, BINS_PER_BLUR) * BINS_PER_BLUR / BLUR
-    costs = density / (above + policy.tolerated) + PULL * np.log(highest / limits)
-    lowest = max(LOWEST_RATIO, CLEAR_OF_MEDIAN * log.quantile(0.5))
-    possible = (limits >= min(lowest, highest * 0.9)) & (limits <= highest)
-    return float(limits[possible][costs[possible].argmin()])
+    fullness = density / (above + policy.tolerated)
+    possible = (limits >= LOWEST_RATIO) & (limits <= highest)
+    best = np.where(possible, fullness + PULL * np.log(highest / limits), np.inf).argmin()
+    return float(limits[best]) if fullness[best] <= FULLEST_GAP else None
 
 
 def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
