@@ -79,11 +79,13 @@ def _add_history(connection: sqlite3.Connection) -> None:
         CREATE INDEX cases_by_page ON cases (page);
         CREATE INDEX cases_by_due ON cases (due) WHERE due IS NOT NULL;
         CREATE TABLE days (day INTEGER PRIMARY KEY, cases INTEGER NOT NULL);
+        CREATE TABLE newcomers (person TEXT NOT NULL, "case" TEXT NOT NULL,
+            PRIMARY KEY (person, "case")) WITHOUT ROWID;
         CREATE TABLE followed ("case" TEXT NOT NULL, cause TEXT NOT NULL, kind TEXT NOT NULL,
             position INTEGER NOT NULL, reason TEXT NOT NULL, day INTEGER NOT NULL,
             state TEXT NOT NULL, raised_by INTEGER NOT NULL, met_by INTEGER NOT NULL,
             events INTEGER NOT NULL, reported INTEGER NOT NULL, PRIMARY KEY ("case", cause));
-        CREATE INDEX followed_by_cause ON followed (state, cause);
+        CREATE INDEX followed_by_cause ON followed (cause, state);
         CREATE INDEX unreported ON followed (state) WHERE NOT reported""",
     )
 

@@ -30,6 +30,9 @@ class FindingStore:
             return self._where("state = ?", OPEN)
         return self._where(f"state = ? AND cause {LISTED}", OPEN, json.dumps([*causes]))
 
+    def of_causes(self, causes: Iterable[str]) -> pd.DataFrame:
+        return self._where(f"cause {LISTED}", json.dumps([*causes]))
+
     def closed(self) -> pd.DataFrame:
         return self._where("state = ?", CLOSED)
 

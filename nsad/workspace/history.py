@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from nsad.analysis.shifts import Shift, part_of, shifts
+from nsad.analysis.shifts import Shift
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog
 from nsad.log.gaps import Gap, gaps_between
@@ -16,6 +16,7 @@ from nsad.log.read.options import ReadOptions
 from nsad.log.window import Window
 from nsad.progress import OnProgress, ignore_progress
 from nsad.storage.log_file import dump_log
+from nsad.workspace import reporting
 from nsad.workspace.caching import per_project
 from nsad.workspace.case_store import CaseStore
 from nsad.workspace.database import Database
@@ -26,8 +27,6 @@ from nsad.workspace.project import Project, drop_stale_findings, insert_log
 from nsad.workspace.records import EXPORT, LogEntry, export_entries
 from nsad.workspace.revision import Revision, by_status, verdict_revision
 
-CHANGE = "change"  # the kind of the one row that reports a change of the process
-REPORTED = ["case", "cause", "kind", "position", "reason"]
 _ATTEMPTS = 5
 
 Deliver = Callable[[pd.DataFrame], object]
@@ -41,7 +40,7 @@ class Doubtful(NsadError):
 class Update:
     receipt: Receipt | None  # None if no export was added
     gaps: list[Gap]
-    reported: pd.DataFrame  # the `REPORTED` columns of what was delivered
+    reported: pd.DataFrame  # what was delivered
     shifts: list[Shift]  # those that it reported
     repeats: LogEntry | None = None  # the earlier export that was just the same
 
@@ -111,17 +110,13 @@ class History:
 
     def outdated_by(self) -> str | None:
         """None while `refresh` would change nothing; else a key that names what it would do."""
-        exports, basis = [entry.id for entry in self.exports()], self._judge().basis
+        exports, judge = [entry.id for entry in self.exports()], self._judge()
         with self.project.database.transaction() as connection:
-            state, wanted = (
-                HistoryState.read(connection),
-                (exports, basis, verdict_revision(connection)),
-            )
-        return (
-            None
-            if (state.exports, state.basis, state.verdicts) == wanted
-            else f"{state.revision} {wanted}"
-        )
+            state, verdicts = HistoryState.read(connection), verdict_revision(connection)
+        wanted = exports, judge.basis, judge.allowed, verdicts
+        if (state.exports, state.basis, state.allowed, state.verdicts) == wanted:
+            return None
+        return f"{state.revision} {wanted}"
 
     def findings(self) -> pd.DataFrame:
         """All that it ever had, as of the last change. See `nsad.analysis.follow_up`."""
@@ -177,13 +172,17 @@ class History:
         arrival: "_Arrival | None",
         without: int | None,
         whole: bool = False,
+        people: list[str] | None = None,
     ) -> Revision:
+        """Starts over with more cases where the export turns out to concern them."""
         database, export = self.project.database, arrival.log if arrival else None
         whole = whole or judge.needs_whole_log
         with database.transaction() as connection:
             entries = [one for one in export_entries(database, connection) if one.id != without]
             state = HistoryState.read(connection)
-            revision = Revision.begin(judge, state, connection, entries, export, whole)
+            revision = Revision.begin(
+                judge, state, connection, entries, export, whole, people or []
+            )
             revision.state = replace(revision.state, verdicts=verdict_revision(connection))
         if arrival:
             merged = merge(revision.log, arrival.log, revision.window)
@@ -192,8 +191,10 @@ class History:
                 raise Doubtful(objection)
         revision.catch_up(on_progress)
         everyone = arrival and (revision.take_in(merged, arrival.log) or judge.needs_whole_log)
-        if everyone and not revision.whole:
-            return self._work_out(judge, on_progress, arrival, without, whole=True)
+        if not revision.whole and (everyone or (revision.people and not people)):
+            return self._work_out(
+                judge, on_progress, arrival, without, bool(everyone), revision.people
+            )
         revision.score(revision.affected() | bool(everyone), on_progress)
         return revision
 
@@ -221,41 +222,13 @@ def _store(
     revision.store(connection, id)
     if arrival or revision.refolded:
         drop_stale_findings(connection)
-    reported, announced = pd.DataFrame(columns=REPORTED), list[Shift]()
-    if revision.whole:  # a change that has gone may be announced again
-        standing = {cause for shift in _shifts_now(connection) for cause in shift.causes}
-        state = HistoryState.read(connection)
-        replace(state, announced=sorted(standing.intersection(state.announced))).write(connection)
+    reported, announced = pd.DataFrame(columns=reporting.COLUMNS), list[Shift]()
+    if revision.whole:
+        reporting.forget_past_shifts(connection)
     if deliver:
-        reported, announced = _unreported(connection)
+        reported, announced = reporting.take_unreported(connection)
         deliver(reported)
     return Update(receipt, revision.gaps, reported, announced)
-
-
-def _unreported(connection: sqlite3.Connection) -> tuple[pd.DataFrame, list[Shift]]:
-    """Marks them as reported. A change of the process takes one row, once, for all its cases."""
-    store, state = FindingStore(connection), HistoryState.read(connection)
-    findings = store.unreported()
-    standing = (
-        _shifts_now(connection, {*findings["cause"], *state.announced}) if len(findings) else []
-    )
-    fresh = [shift for shift in standing if not set(shift.causes) & set(state.announced)]
-    notices = [
-        [*own.iloc[-1][["case", "cause"]], CHANGE, own["position"].iloc[-1], shift.sentence]
-        for shift in fresh
-        for own in [store.open(shift.causes[:1])]
-    ]
-    rows = findings.loc[~part_of(findings, standing), REPORTED]
-    causes = {cause for shift in standing for cause in shift.causes}
-    replace(state, announced=sorted(causes.union(state.announced))).write(connection)
-    store.mark_reported()
-    notice_rows = pd.DataFrame(notices, columns=REPORTED).astype(rows.dtypes)
-    return pd.concat([notice_rows, rows], ignore_index=True), fresh
-
-
-def _shifts_now(connection: sqlite3.Connection, causes: set[str] | None = None) -> list[Shift]:
-    days = CaseStore(connection).by_day()
-    return shifts(FindingStore(connection).open(causes), days) if len(days) else []
 
 
 @per_project(1)
@@ -267,4 +240,4 @@ def _findings(database: Database, revision: int) -> pd.DataFrame:
 @per_project(1)
 def _shifts(database: Database, revision: int) -> list[Shift]:
     with database.transaction() as connection:
-        return _shifts_now(connection)
+        return reporting.standing_shifts(connection)

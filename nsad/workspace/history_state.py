@@ -24,8 +24,10 @@ class HistoryState:
     revision: int = 0
     exports: list[Any] = field(default_factory=list)  # their ids
     window: list[list[int]] = field(default_factory=list)
+    staffing: list[Any] = field(default_factory=list)
     basis: str = ""  # the judge's
-    pinned: list[Any] = field(default_factory=list)  # its decisions, as rows
+    pinned: list[Any] = field(default_factory=list)  # its ticks and requirements, as rows
+    allowed: dict[str, str] = field(default_factory=dict)  # its allowances
     verdicts: list[int | None] = field(default_factory=list)  # their revision
     former: dict[str, str] = field(default_factory=dict)  # causes, and until when they were usual
     announced: list[str] = field(default_factory=list)  # causes reported as a change of process

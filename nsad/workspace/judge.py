@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,17 +17,19 @@ from nsad.declare.checking import check
 from nsad.detection import result as results
 from nsad.detection.findings import MISSING, RULE
 from nsad.detection.resolution import Resolver
-from nsad.feedback.decisions import Register
+from nsad.feedback.decisions import Allowance, Decision, Register
 from nsad.feedback.records import ANOMALY, LEGITIMATE
-from nsad.feedback.rows import decision_row
+from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.log.eventlog import EventLog, Integers
 from nsad.log.gaps import Gap
 from nsad.log.window import DAWN, DUSK, Waits, Window
 from nsad.progress import OnProgress
+from nsad.workspace.history_state import HistoryState
 from nsad.workspace.outcome import scored_outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import PERIOD, Run
 from nsad.workspace.runs import is_outdated, restore_detector
+from nsad.workspace.staffing import Staffing
 
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
@@ -43,10 +45,15 @@ class Judge:
 
     @cached_property
     def basis(self) -> str:
-        """Changes with anything that may change the findings of an untouched case."""
-        decided = sorted(json.dumps(decision_row(one)[:4]) for one in self.register.decisions)
+        """Changes with anything that may change the findings of any untouched case."""
+        decided = sorted(json.dumps(decision_row(one)[:4]) for one in _demands(self.register))
         facts = json.dumps([self.run.model.digest, self.run.threshold, decided])
         return hashlib.sha256(facts.encode()).hexdigest()
+
+    @cached_property
+    def allowed(self) -> dict[str, str]:
+        """Until when each cause is allowed. That concerns only the cases that have it."""
+        return {one.cause: str(one.until) for one in self.register.allowances}
 
     @cached_property
     def detector(self) -> "Detector":
@@ -70,22 +77,24 @@ class Judge:
         faded = is_rise(later / (days >= start).sum(), earlier / (days < start).sum(), earlier)
         return dict.fromkeys(earlier.index[faded], start.isoformat())
 
-    def pinned(self) -> Register:
-        """With the causes that each tick allows, which takes the log that was learnt from."""
-        if all(tick.causes is not None for tick in self.register.ticks):
-            return self.register
-        return scored_outcome(self.project, self.run).findings.register
+    def pinned(self) -> list[Any]:
+        """Its ticks and requirements as rows, with the causes that each tick allows."""
+        register = self.register
+        if any(tick.causes is None for tick in register.ticks):  # takes the log that was learnt
+            register = scored_outcome(self.project, self.run).findings.register
+        return [decision_row(decision) for decision in _demands(register)]
 
     def findings(
         self,
         log: EventLog,
-        window: Window,
-        pinned: Register,
+        state: HistoryState,
         gaps: Sequence[Gap],
         on_progress: OnProgress,
     ) -> tuple[pd.DataFrame, Integers]:
         """The findings as `SEEN`, and for each case the instant after which to look again."""
-        assessment = self.detector.assess(log, window, on_progress=on_progress)
+        pinned = Register((*map(decision_from_row, state.pinned), *self.register.allowances))
+        detector = Staffing.from_json(state.staffing).told_to(self.detector)
+        assessment = detector.assess(log, Window.from_json(state.window), on_progress=on_progress)
         verdicts = self.project.verdicts.in_force(log)
         resolver = Resolver(log, assessment, self.run.threshold)
         found = resolver.resolve(pinned, verdicts.judged(ANOMALY)).findings
@@ -111,6 +120,10 @@ class Judge:
         due[check(log, deadlines, assessment.end).pending.any(axis=0)] = DAWN
         due[cases[waiting]] = DAWN
         return seen[list(SEEN)].astype(SEEN), due
+
+
+def _demands(register: Register) -> list[Decision]:
+    return [one for one in register.decisions if not isinstance(one, Allowance)]
 
 
 def days_of(log: EventLog) -> pd.Series:

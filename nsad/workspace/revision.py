@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.analysis.follow_up import CLOSED, NO_EXPORT, OPEN, RESOLVED, follow
-from nsad.feedback.decisions import Register
-from nsad.feedback.rows import decision_from_row, decision_row
-from nsad.log.eventlog import EventLog, Mask
+from nsad.log.eventlog import RESOURCE, EventLog, Mask
 from nsad.log.gaps import Gap, gaps_between
 from nsad.log.merging import Merged
 from nsad.log.window import DUSK, Window
@@ -19,6 +17,7 @@ from nsad.workspace.finding_store import FindingStore
 from nsad.workspace.history_state import HistoryState, Receipt, fold, span_of
 from nsad.workspace.judge import Judge, days_of
 from nsad.workspace.records import LogEntry
+from nsad.workspace.staffing import NewcomerStore, Staffing
 
 ARRIVING = -1  # stands for an export's id until it is stored
 
@@ -36,6 +35,7 @@ class Revision:
     receipts: dict[int, Receipt]  # by export, oldest first
     refolded: bool = False
     merged: Merged | None = None
+    people: list[str] = field(default_factory=list)  # whom the export puts in another light
     days: pd.Series = field(default_factory=lambda: pd.Series(dtype=int))  # cases gained, by day
     next_look: pd.Series = field(default_factory=lambda: pd.Series(dtype=np.int64))  # by case id
 
@@ -48,18 +48,23 @@ class Revision:
         entries: list[LogEntry],
         export: EventLog | None,
         whole: bool,
+        people: list[str],
     ) -> "Revision":
+        """`people` are those whose cases need another look."""
         cases, findings = CaseStore(connection), FindingStore(connection)
         receipts = {entry.id: Receipt.from_json(entry.receipt) for entry in entries}
         if state.exports != list(receipts):
             log, receipts = fold(entries, connection)
             known = findings.all()
-            state = replace(state, basis="", window=Window.of(log).to_json())
+            window, staffing = Window.of(log), Staffing.of(log)
+            state = replace(state, basis="", window=window.to_json(), staffing=staffing.to_json())
             known = known[known["case"].isin(log.case_ids)]
             days = days_of(log).value_counts()
             return cls(judge, state, True, log, known, log.case_ids[:0], receipts, True, days=days)
         window = Window.from_json(state.window) | (Window.of(export) if export else Window())
-        due = cases.due(window.last if window else 0)
+        due = cases.due(window.last if window else 0) + NewcomerStore(connection).cases_of(people)
+        if redecided := {cause for cause, _ in state.allowed.items() ^ judge.allowed.items()}:
+            due += findings.of_causes(redecided)["case"].tolist()
         if state.verdicts != verdict_revision(connection):
             due += [id for (id,) in connection.execute("SELECT case_id FROM verdict_cases")]
             due += findings.closed()["case"].tolist()
@@ -82,8 +87,7 @@ class Revision:
     def catch_up(self, on_progress: OnProgress) -> None:
         """Scores everything anew if the model or the decisions have changed."""
         if self.state.basis != self.judge.basis:
-            pinned = [decision_row(decision) for decision in self.judge.pinned().decisions]
-            self.state = replace(self.state, basis=self.judge.basis, pinned=pinned)
+            self.state = replace(self.state, basis=self.judge.basis, pinned=self.judge.pinned())
             self.score(np.ones(len(self.log), bool), on_progress)
 
     def take_in(self, merged: Merged, export: EventLog) -> bool:
@@ -97,7 +101,10 @@ class Revision:
         self.log, self.merged = merged.log, merged
         met = self.findings["case"].isin(export.case_ids) & (self.findings["state"] == OPEN)
         self.findings.loc[met, "met_by"] = ARRIVING
-        self.state = replace(self.state, window=window.to_json())
+        staffed = Staffing.from_json(self.state.staffing)
+        staffing = staffed.replacing(old, new)
+        self.people = staffing.judged_otherwise(staffed, self.judge.detector)
+        self.state = replace(self.state, window=window.to_json(), staffing=staffing.to_json())
         self.receipts[ARRIVING] = Receipt(span_of(export), merged.changes)
         return bool(window) and (window.first != before.first or window.last < before.last)
 
@@ -108,6 +115,8 @@ class Revision:
         due = ids.isin(self.due) & ~ids.isin(scored.index)
         if self.merged is None:
             return due
+        if self.people:
+            due[self.log.traces.owners[self.log.events[RESOURCE].isin(self.people)]] = True
         return due | ids.isin(scored.index[scored < now]) | self.merged.changed
 
     def score(self, among: Mask, on_progress: OnProgress) -> None:
@@ -115,8 +124,7 @@ class Revision:
             return
         cases = np.flatnonzero(among)
         log = self.log if among.all() else self.log.take(cases)
-        pinned = Register(tuple(map(decision_from_row, self.state.pinned)))
-        seen, due = self.judge.findings(log, self.window, pinned, self.gaps, on_progress)
+        seen, due = self.judge.findings(log, self.state, self.gaps, on_progress)
         if among.all() and self.whole:
             self.state = replace(self.state, former=self.judge.former_ways(seen, days_of(log)))
         usual_until = pd.to_datetime(seen["cause"].map(self.state.former))
@@ -149,6 +157,8 @@ class Revision:
         elif self.merged:
             cases.save(self.log.take(np.flatnonzero(self.merged.changed)))
         cases.count_days(self.days)
+        if len(self.next_look):
+            NewcomerStore(connection).note(self.log, self.judge.detector, afresh=self.whole)
         looks = self.next_look.tolist()
         cases.set_due(self.next_look.index, [None if look == DUSK else look for look in looks])
 
@@ -163,7 +173,9 @@ class Revision:
         FindingStore(connection).replace(
             None if self.whole else self.log.case_ids.tolist(), findings
         )
-        self.state = replace(self.state, exports=ids, revision=self.state.revision + 1)
+        self.state = replace(
+            self.state, exports=ids, allowed=self.judge.allowed, revision=self.state.revision + 1
+        )
         self.state.write(connection)
 
 

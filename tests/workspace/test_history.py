@@ -41,7 +41,7 @@ def simulate(steps_of=lambda case: PLANTED.get(case, STEPS)):
         waits = np.random.default_rng(case).uniform(0.5, 2, 8).cumsum()
         times = (case / 10 + waits - waits[0]).round(3)
         rows += [(f"c{case}", *event) for event in zip(steps_of(case), times, strict=False)]
-    events = pd.DataFrame(rows, columns=["case", "activity", "day"])
+    events = pd.DataFrame(rows, columns=["case", "activity", "day"]).assign(resource="ann")
     return events.assign(timestamp=(START + pd.to_timedelta(events["day"], "D")).dt.round("s"))
 
 
@@ -109,11 +109,12 @@ def test_each_anomaly_is_reported_once_and_no_open_case(update, project, periods
     assert standing(project) == on_review_page(project)
 
 
-def test_an_update_scores_only_what_it_touches(update, monkeypatch):
+def test_an_update_scores_only_what_it_touches(update, project, monkeypatch):
     scored, findings = [], Judge.findings
     monkeypatch.setattr(
         Judge, "findings", lambda *given: scored.extend(given[1].case_ids) or findings(*given)
     )
+    project.decisions.decide(Allowance("Absence[Scan]"))
     update(days(0, 61))
     assert sorted(scored) == sorted(set(days(60, 61)["case"]))
 
@@ -121,7 +122,7 @@ def test_an_update_scores_only_what_it_touches(update, monkeypatch):
 def test_a_finding_recurs_or_is_resolved_by_what_its_case_does(update, project):
     update(days(60, 66.9))
     assert set(update(days(66.9, 90))["case"]) == {"c700", "c720", "c800"}
-    late = pd.DataFrame({"case": "c720", "activity": ["Bill", "Pay"]})
+    late = pd.DataFrame({"case": "c720", "activity": ["Bill", "Pay"], "resource": "ann"})
     notes = update(late.assign(timestamp=START + pd.Timedelta(days=90))).attrs["notes"]
     history = History(project)
     second, third = (history.findings_of(export) for export in history.exports()[-2:])
@@ -135,6 +136,19 @@ def test_a_late_step_is_reported_once_and_a_second_slip_by_itself(update):
     events = simulate(lambda case: slips.get(case, STEPS))
     reported = [set(update(days(day, day + 1, events))["case"]) for day in range(60, 70)]
     assert sorted(case for cases in reported for case in cases) == ["c610", "c620", "c620"]
+
+
+def test_a_new_colleague_is_news_for_a_while_and_then_routine(update, project):
+    events = simulate(lambda case: STEPS)
+    number = events["case"].str[1:].astype(int)
+    hired = (number >= 600) & (number % 10 < 8) & (events["activity"] == "Order")
+    events.loc[hired, "resource"] = "bo"
+    reported = []
+    for period in (60, 61), (61, 62), (62, 63), (63, 100):
+        reported += update(days(*period, events))["kind"].tolist()
+        assert standing(project) == on_review_page(project)
+    assert reported == ["people"] * 10 + ["change"]
+    assert not standing(project)
 
 
 def test_a_moved_threshold_resolves_nothing(update, project):

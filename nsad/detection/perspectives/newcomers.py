@@ -10,6 +10,7 @@ from nsad.detection.findings import PEOPLE, findings_table
 from nsad.detection.perspectives.staff import Staff
 from nsad.detection.perspectives.tails import FEWEST_CASES
 
+NEW_NAME = "New name: "  # how its causes begin
 _FEW, _NEARLY_ALL = 20, 0.95  # so many people do so much of a settled step
 _MOST_PASSERS_BY = 0.01  # of a step's events: by names with under `_ROUTINE` events in the log
 _ROUTINE = 5
@@ -68,7 +69,7 @@ class Newcomers:
         found = pd.MultiIndex.from_arrays([people, steps]).isin(self.strangers(counts))
         if not found.any():
             return findings_table()
-        causes = [f"New name: {person}" for person in people[found]]
+        causes = [f"{NEW_NAME}{person}" for person in people[found]]
         reasons = [self._reason(*each) for each in zip(people[found], steps[found], strict=True)]
         weights = np.log([1 + _FEW / self.settled[step].regulars for step in steps[found]])
         return staff.steps.findings(PEOPLE, rows[found], None, causes, reasons, weights)
