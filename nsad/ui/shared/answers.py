@@ -60,6 +60,8 @@ def kind_badge(answer: Answer) -> Markup:
 def effect_badges(outcome: Outcome, answer: Answer) -> Markup:
     if isinstance(answer, Confirmation):
         return text.badge("Its cases stay flagged; no rule describes more of them")
+    if isinstance(answer, Tick) and str(answer.rule) in outcome.resolver.assessment.excused:
+        return text.badge("Its effect is counted after the next fine-tuning")
     effect = effect_of(outcome, answer)
     clears, flags = ("Clears", "Flags") if effect.in_force else ("Would clear", "Would flag")
     cleared, kept, flagged = map(len, (effect.cleared, effect.still_flagged, effect.newly_flagged))
