@@ -23,7 +23,7 @@ def delete_button(visit: Visit, project: Project) -> None:
 def project_card(visit: Visit, project: Project) -> None:
     facts = [
         project.first_log.name,
-        text.count(len(project.approvals()), "ticked rule"),
+        text.count(len(project.decisions.register().decisions), "decision"),
         f"opened {text.moment(project.opened)}",
     ]
     text.show(

@@ -6,7 +6,7 @@ A forecast is the same call with one decision more, so it cannot differ from the
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from nsad.log.eventlog import EventLog, Mask
 
 BY_LESSON, BY_VERDICT = "learnt from verdicts", "judged legitimate"  # in `closed_by`
 LESSON, VERDICT = "lesson", "verdict"  # kinds of finding that come from the analyst
+MOST_RULES_KEPT = 512
 JUDGED_AN_ANOMALY = "Judged an anomaly"
 
 
@@ -35,6 +36,7 @@ class Resolver:
     ) -> None:
         self.log, self.assessment = log, assessment
         self.threshold = assessment.threshold if threshold is None else threshold
+        cache = lru_cache(MOST_RULES_KEPT)
         self.breaches, self.covered = cache(self._breaches), cache(self._covered)
         self.shared_causes, self.in_scope = cache(self._shared_causes), cache(self._in_scope)
         self._conformance = cache(lambda rule: check(log, [rule], assessment.end))

@@ -17,7 +17,7 @@ from nsad.log.eventlog import EventLog, Integers
 # A path may have two or three ways through it. A repetition needs the majority, or a few cases
 # that are paid twice would approve that.
 SHARED, MAJORITY = 1 / 3, 1 / 2
-MOST_CASES_EXPLAINED = 100
+EVENTS_EXPLAINED = 300  # a cause that a third of the cases have shows in a few of them
 _ANY = "Any "
 
 
@@ -25,7 +25,7 @@ def shared_causes(log: EventLog, assessment: Assessment, cases: Integers) -> tup
     """Whether these cases are flagged does not matter, since next month's may be."""
     if not len(cases):
         return ()
-    some = cases[:: -(-len(cases) // MOST_CASES_EXPLAINED)]
+    some = cases[:: -(-log.traces.lengths[cases].sum() // EVENTS_EXPLAINED)]
     foreseen = assessment.explainer.flow_causes(log, assessment.cuts, some)
     return shared_among_found(log, assessment, cases, foreseen)
 

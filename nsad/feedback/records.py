@@ -1,21 +1,9 @@
-"""What people decide: an expert about a rule, an analyst about a case."""
+"""What an analyst says about a case."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from nsad.declare.rule import Rule
-
 ANOMALY, LEGITIMATE, UNSURE = JUDGEMENTS = ("anomaly", "legitimate", "unsure")
-
-
-@dataclass(frozen=True)
-class Approval:
-    """A tick. A rule that came from a file may have no name, reason or time."""
-
-    rule: Rule
-    name: str = ""
-    reason: str = ""
-    time: datetime | None = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -10,11 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from nsad.declare.rule import Rule
 from nsad.detection.settings import LossWeights, Settings
 from nsad.errors import NsadError
-from nsad.feedback.decisions import SignOff, Tick
-from nsad.feedback.records import Approval
 from nsad.log.eventlog import EventLog
 from nsad.storage.log_file import dump_log
 from nsad.workspace.database import Blob, Database, drop_unused_blobs, now, store_blob
@@ -27,7 +24,6 @@ from nsad.workspace.records import (
     LogEntry,
     Recipe,
     Run,
-    approval_of,
     dump_details,
     export_entries,
     log_entries,
@@ -132,24 +128,6 @@ class Project:
             digest = store_blob(connection, labels.to_parquet())
             connection.execute("UPDATE logs SET labels = ? WHERE id = ?", [digest, entry.id])
             drop_unused_blobs(connection)
-
-    def approvals(self) -> dict[Rule, Approval]:
-        return {tick.rule: approval_of(tick) for tick in self.decisions.register().ticks}
-
-    def tick(self, rules: Iterable[Rule], reason: str = "") -> None:
-        ticked, signed = self.approvals(), SignOff(reason=reason)
-        self.decisions.decide(*(Tick(rule, None, signed) for rule in rules if rule not in ticked))
-
-    def untick(self, rule: Rule) -> None:
-        self.decisions.withdraw(Tick(rule))
-
-    def sign(self, rule: Rule, name: str) -> None:
-        if tick := self.decisions.stored(Tick(rule)):
-            self.decisions.amend(replace(tick, sign_off=replace(tick.sign_off, name=name)))
-
-    def give_reason(self, rule: Rule, reason: str) -> None:
-        if tick := self.decisions.stored(Tick(rule)):
-            self.decisions.amend(replace(tick, sign_off=replace(tick.sign_off, reason=reason)))
 
     def recipe(self, settings: Settings, weights: LossWeights) -> Recipe:
         """With the decisions and verdicts now in force."""

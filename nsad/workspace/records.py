@@ -11,13 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from nsad.declare.rule import Rule
 from nsad.detection.settings import LossWeights, Settings
 from nsad.feedback.decisions import (
     Register,
-    Tick,
 )
-from nsad.feedback.records import Approval
 from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
@@ -69,14 +66,6 @@ class Recipe:
     def fine_tunes(self) -> bool:
         return bool(self.register or self.verdicts)
 
-    @property
-    def approvals(self) -> tuple[Approval, ...]:
-        return tuple(map(approval_of, self.register.ticks))
-
-    @property
-    def rules(self) -> list[Rule]:
-        return [tick.rule for tick in self.register.ticks]
-
     def trains_like(self, other: "Recipe") -> bool:
         return (
             self.settings == other.settings
@@ -123,10 +112,6 @@ def export_entries(
 def training_entry(database: Database, id: int | None = None) -> LogEntry:
     entries, id = log_entries(database), id or database.preference(LEARNT_FROM)
     return next((entry for entry in entries if entry.id == id), entries[0])
-
-
-def approval_of(tick: Tick) -> Approval:
-    return Approval(tick.rule, tick.sign_off.name, tick.sign_off.reason, tick.sign_off.time)
 
 
 def dump_details(recipe: Recipe, satisfiability: Mapping[str, float]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.rule import Rule
+from nsad.feedback.decisions import SignOff, Tick
 from nsad.progress import ignore_progress
 from nsad.storage.project_format import FORMAT_VERSION
 from nsad.workspace.project_store import EXPORT_SUFFIX, ProjectStore
@@ -37,8 +38,8 @@ def make_project(store):
     anomalous = [trace not in (NORMAL, RUSH) for trace in TRACES.values()]
     labels = pd.DataFrame({"case": list(TRACES), "anomalous": anomalous})
     project = store.create("orders.csv", log, title="Orders", labels=labels)
-    project.tick([RULE], "Rush orders are approved afterwards")
-    project.sign(RULE, "Process owner")
+    signed = SignOff("Process owner", "Rush orders are approved afterwards")
+    project.decisions.decide(Tick(RULE, sign_off=signed))
     train(project, Recipe(register=project.decisions.register()), ignore_progress)
     unapproved = np.flatnonzero(log.case_ids == "unapproved")
     VerdictStore(project.database).record(log, unapproved, "anomaly", "Nobody approved it")

@@ -11,6 +11,7 @@ import pytest
 
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
+from nsad.feedback.decisions import Tick
 from nsad.progress import ignore_progress
 from nsad.workspace import database
 from nsad.workspace.history import History
@@ -29,10 +30,10 @@ def test_every_format_version_still_opens_and_scores(store, fixture):
     assert (project.name, first.name, later.name) == ("Orders", "orders.csv", "later.csv")
     assert {case: first.log.trace(at) for at, case in enumerate(first.log.case_ids)} == TRACES
     assert first.labels["anomalous"].sum() == 3
-    approval = project.approvals()[RULE]
+    approval = project.decisions.stored(Tick(RULE)).sign_off
     assert (approval.name, approval.reason[:4]) == ("Process owner", "Rush")
     pretrained, tuned = project.runs()
-    assert (pretrained.recipe.rules, tuned.recipe.rules) == ([], [RULE])
+    assert [run.recipe.register.required_rules for run in (pretrained, tuned)] == [[], [RULE]]
     flagged = first.log.case_ids[scored_outcome(project, tuned).flagged]
     assert set(flagged) == {"paid-first", "rush-unapproved", "unapproved"}
     verdict = VerdictStore(project.database).in_force(later.log).by_case_id()["unapproved"]
@@ -147,7 +148,7 @@ with Database(Path(sys.argv[1])).transaction(write=True) as connection:
         process.stdout.readline()
         process.kill()
     assert path.read_bytes() != saved  # the write had reached the file
-    assert list(store.open(project.id).approvals()) == [RULE]
+    assert store.open(project.id).decisions.register().required_rules == [RULE]
     assert path.read_bytes() == saved
 
 

@@ -3,9 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from nsad.declare.rule import Rule
 from nsad.detection.settings import Settings
-from nsad.errors import NsadError
+from nsad.feedback.decisions import Tick
 from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
 from nsad.storage.model_file import restore_model
@@ -20,7 +19,7 @@ from tests.workspace.make_fixture import NORMAL, RULE, log_of
 def test_unticking_gives_back_the_pretrained_findings_exactly(project):
     pretrained, tuned = project.runs()
     before, ticked = (scored_outcome(project, run) for run in (pretrained, tuned))
-    project.untick(RULE)
+    project.decisions.withdraw(Tick(RULE))
     unticked = scored_outcome(project, tuned)
     assert before.scores.tolist() == unticked.scores.tolist()
     assert unticked.findings.findings.equals(before.findings.findings)
@@ -29,7 +28,7 @@ def test_unticking_gives_back_the_pretrained_findings_exactly(project):
 
 def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_file(project):
     pretrained, tuned = project.runs()
-    project.untick(RULE)
+    project.decisions.withdraw(Tick(RULE))
     project.move_threshold(tuned, 1e6)
     train(project, Recipe(), ignore_progress)
     run = project.latest_run()
@@ -38,20 +37,6 @@ def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_fil
     assert not outcome_before(project, run, pretrained).flagged.any()
     assert restore_model(Export(project, run, outcome).model()).threshold == 1e6
     assert scored_outcome(project, replace(run, threshold=None)).flagged.any()
-
-
-def test_a_refused_tick_keeps_the_earlier_ones_and_adds_none(project):
-    rules = [Rule("Init", ("Order",)), Rule("Not Response", RULE.activities)]
-    with pytest.raises(NsadError, match="contradict"):
-        project.tick(rules)
-    assert list(project.approvals()) == [RULE]
-
-
-def test_a_new_tick_takes_the_last_name_and_an_old_one_keeps_its_record(project):
-    old, new = project.approvals()[RULE], Rule("Init", ("Order",))
-    project.tick([RULE, new], "Imported")
-    assert project.approvals()[RULE] == old
-    assert project.approvals()[new].name == "Process owner"
 
 
 def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(store):
