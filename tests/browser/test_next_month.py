@@ -31,6 +31,7 @@ def test_exports_are_merged_reviewed_as_one_questioned_and_taken_back(user):
     user.sees("4 cases, 3 to judge")
     user.choose("Show", "Cut by the export")
     expect(user.part("case")).to_contain_text("Cut by the export: still running")
+    user.choose("Show", "Flagged")
 
     add(user, "corrected.csv", days(0, 91, EVENTS.drop(EVENTS.query("case == 'c700'").index[-1])))
     user.sees("From corrected.csv")
@@ -49,14 +50,18 @@ def test_exports_are_merged_reviewed_as_one_questioned_and_taken_back(user):
 
 def test_a_change_of_the_process_is_said_and_can_be_learnt_or_allowed(user):
     events = simulate(
-        lambda case: [*STEPS[:2], "Scan", *STEPS[2:]] if case >= 700 and case % 5 < 2 else STEPS
+        lambda case: (
+            [*STEPS[:2], "Scan", *STEPS[2:]]
+            if case % 5 < 2 and (case >= 700 or case == 610)
+            else STEPS
+        )
     )
     begin(user, 60)
     add(user, "spring.csv", days(60, 100, events), first=True)
     user.sees("Of the cases begun since 11 March 2024")
     user.click("Learn from 300 cases")
     user.sees("From spring.csv")
-    expect(user.metric("Flagged in all")).to_have_text(re.compile("^0 of"), timeout=120_000)
+    expect(user.metric("Flagged in all")).to_have_text(re.compile("^0 of"))
     user.expand("Learn again from a period")
     user.click("Go back to the first log")
     user.click("Allow this")

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from nsad.analysis.follow_up import OPEN
-from nsad.analysis.shifts import part_of
 from nsad.declare.rule import Rule
 from nsad.feedback.decisions import Allowance
 from nsad.ui.next_month import work
@@ -26,13 +25,15 @@ def process_changes(history: History) -> None:
     required = set(map(str, project.decisions.register().required_rules))
     for number, shift in enumerate(shifts[:_MOST_SHOWN], 1):
         text.notice(shift.sentence, "warn")
+        own = standing[standing["cause"].isin(shift.causes)]
+        if others := own.groupby("cause")["reason"].last()[list(shift.causes[1:])].tolist():
+            text.show(text.line("Part of the same change:", "quiet"), text.bullets(others))
         with st.container(horizontal=True):
-            own = standing[standing["cause"].isin(shift.causes)]
             review_cases(history, "Look at these cases", f"Change {number}", own)
             if required.isdisjoint(shift.causes):
                 _allow_button(history, "Allow this", *shift.causes)
 
-    rest = standing[~part_of(standing, shifts)]
+    rest = standing[~standing["cause"].isin([cause for one in shifts for cause in one.causes])]
     sizes, learnt = rest["cause"].value_counts(), project.first_log.log.activities
     unknown = {
         str(Rule("Absence", (name,))): name
