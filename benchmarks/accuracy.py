@@ -126,13 +126,13 @@ def main(bench: Bench) -> None:
         for folder in ("labelled", "independent")
         for name, seed in product(labelled_names(bench.logs / folder), seeds)
     ]
+    report("Contest", bench.run(on_contest, product(contest, (True, False), seeds)))
     report("Labelled logs", bench.run(on_labelled, labelled))
     planted = [*product(REAL, ["Nolle's"], seeds), *product(SHAPES, ["Nolle's"], seeds)]
     planted += product(UNSEEN, ["never simulated"], seeds)
     report("5% planted", bench.run(with_planted, planted))
     report("No anomalies", bench.run(on_clean, product(CLEAN, seeds)), ".4f")
     report("Real logs, and two seeds' flags", bench.run(with_two_seeds, product(REAL, seeds)))
-    report("Contest", bench.run(on_contest, product(contest, (True, False), seeds)))
 
 
 if __name__ == "__main__":

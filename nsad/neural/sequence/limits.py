@@ -12,7 +12,7 @@ from nsad.log.eventlog import Floats
 
 MARKS = np.linspace(0.25, 0.6, 6)  # quantiles of the copies that few ordinary cases reach
 DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
-MILDER = 3  # real anomalies have lower ratios than copies, by about this factor
+MILDER = 20  # anomalies that are common look milder than copies: by this times their share
 CLEAR_OF_MEDIAN = 15  # but in a loose process, ordinary cases reach so many times the median
 FULLEST_GAP = 0.25  # its cases in each unit of log ratio, as a share of the cases above it
 LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
@@ -53,7 +53,7 @@ def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
     share = max(anomalous_share(log, copies), policy.tolerated)
     bayes = DOUBT * (1 - share) / share
     tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
-    eased = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), bayes / MILDER, bayes)
+    eased = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), bayes / (1 + MILDER * share), bayes)
     return _gap(log, min(bayes, tolerated), policy) or float(min(eased, tolerated))
 
 
