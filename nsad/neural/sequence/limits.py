@@ -45,7 +45,7 @@ class Ratios:
 def anomalous_share(log: Ratios, copies: Floats) -> float:
     """Above the ordinary cases, the log has that share of what the copies have."""
     marks = np.quantile(copies, MARKS)
-    return min(0.5, np.mean([log.share_above(mark) for mark in marks] / (1 - MARKS)))
+    return min(0.5, float(np.mean([log.share_above(mark) for mark in marks] / (1 - MARKS))))
 
 
 def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
