@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 import pandas as pd
+from code_version import code_version
 from joblib import Memory, Parallel, delayed
 from tqdm import tqdm
 
@@ -46,16 +46,9 @@ def benchmark(main: Callable[[Bench], None]) -> click.Command:
     @click.option("--jobs", default=2, show_default=True, help="Trials at once, a core each.")
     @wraps(main)
     def command(logs: Path, work: str, seeds: int, jobs: int) -> None:
-        main(Bench(logs.resolve(), Path(work) / _code_version(), range(seeds), jobs))
+        main(Bench(logs.resolve(), Path(work) / code_version(), range(seeds), jobs))
 
     return command
-
-
-def _code_version() -> str:
-    """A kept result must not outlive the code that made it."""
-    root = Path(__file__).parents[1]
-    sources = sorted([*root.glob("nsad/**/*.py"), *root.glob("benchmarks/*.py")])
-    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
 def show(title: str, table: pd.DataFrame, digits: str = ".3f") -> None:

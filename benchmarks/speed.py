@@ -11,32 +11,38 @@ import os
 import platform
 import subprocess
 import sys
+import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
 from time import perf_counter
 
 import click
+from code_version import ROOT, code_version
 
 Figures = dict[str, float]
 Outcome = tuple[str, bool]  # what was measured, and whether it meets the target
 
-WORKLOADS = Path(__file__).with_name("speed_workloads.py")
+WORKLOADS = Path(__file__).resolve().with_name("speed_workloads.py")
+BASELINE = "8085786"  # the commit of release 0.1.0
+REAL = ("bpic12", "bpic13-closed", "bpic15-1", "bpic20-domestic", "road-traffic", "sepsis")
 MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
-def run(*arguments: object) -> tuple[Figures, str]:
+def run(*arguments: object, code: Path = ROOT) -> tuple[Figures, str]:
     """Runs Python in a child. This process stays small, since a child inherits its peak memory."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         start = perf_counter()
         command = [sys.executable, *map(str, arguments)]
-        child = subprocess.Popen(command, stdout=output, stderr=errors)
+        child = subprocess.Popen(command, stdout=output, stderr=errors, cwd=code)
         _, status, usage = os.wait4(child.pid, 0)
         figures = {"seconds": perf_counter() - start, "gb": usage.ru_maxrss * MAXRSS_BYTES / 1e9}
+        figures["cpu"] = usage.ru_utime + usage.ru_stime
         output.seek(0)
         errors.seek(0)
         if status:
@@ -72,6 +78,15 @@ class Files:
         """A log, its labels, the rule for its ten-case rare path, and its number of events."""
         log, labels, rules = (self.work / f"{cases}.{end}" for end in ("parquet", "csv", "decl"))
         return log, labels, rules, int(workload("simulate", cases, log, labels, rules)["events"])
+
+    @property
+    def baseline(self) -> Path:
+        folder = self.work / BASELINE
+        if not folder.exists():
+            archive = subprocess.check_output(["git", "archive", BASELINE, "nsad"], cwd=ROOT)
+            with tarfile.open(fileobj=BytesIO(archive)) as tar:
+                tar.extractall(folder, filter="data")
+        return folder
 
     @property
     def out(self) -> Path:
@@ -133,8 +148,19 @@ def detect_tenfold(files: Files) -> Outcome:
     return text, ratio <= 4 and large["f1"] >= small["f1"] and rank > 0 and not ticked["flagged"]
 
 
-def detect_real(name: str, files: Files) -> Outcome:
-    return within(nsad("detect", files.xes(name), "--out", files.out)["seconds"], 30)
+def detect_beside_baseline(name: str, files: Files) -> Outcome:
+    log = files.xes(name) if name in REAL else files.simulated(5000)[0]
+    command = ("-m", "nsad", "detect", log, "--out", files.out)
+    now, then = (run(*command, code=code)[0]["seconds"] for code in (ROOT, files.baseline))
+    return f"{now / then:.2f} ({now:.1f} s against {then:.1f})", now <= then / 2
+
+
+def detect_extreme(shape: tuple[int, int, int], limit: float, files: Files) -> Outcome:
+    log = files.work / "extreme.parquet"
+    variants = workload("wander", *shape, log)["variants"]
+    figures = nsad("detect", log, "--out", files.out)
+    text = f"{figures['cpu']:.0f} CPU s, {figures['gb']:.1f} GB ({variants:,} variants)"
+    return text, figures["cpu"] <= limit
 
 
 def detect_ten_million(files: Files) -> Outcome:
@@ -167,8 +193,24 @@ ROWS: dict[str, tuple[str, str, Callable[[Files], Outcome]]] = {
         detect_tenfold,
     ),
     **{
-        f"detect-{name}": (f"`nsad detect` on {name}", "30 s", partial(detect_real, name))
-        for name in ("bpic12", "bpic15-1", "road-traffic")
+        f"detect-{name.replace(' ', '-')}": (
+            f"`nsad detect` on {name}",
+            f"half the time of {BASELINE}",
+            partial(detect_beside_baseline, name),
+        )
+        for name in (*REAL, "5,000 simulated cases")
+    },
+    **{
+        f"detect-{name}": (
+            f"`nsad detect`, {title}",
+            f"{limit} CPU s",
+            partial(detect_extreme, shape, limit),
+        )
+        for name, title, shape, limit in (
+            ("long", "ten cases of 19,000 events", (10, 19_000, 30), 20),
+            ("wide", "2,400 activities, a million events", (50_000, 20, 2400), 45),
+            ("varied", "200,000 cases, hardly two alike", (200_000, 12, 30), 25),
+        )
     },
     "detect-10m": ("10 million events from Parquet to flags", "180 s, 6 GB", detect_ten_million),
     "help": ("`nsad --help`", "0.3 s", print_help),
@@ -181,6 +223,7 @@ ROWS: dict[str, tuple[str, str, Callable[[Files], Outcome]]] = {
 @click.option("--work", default="build/speed", show_default=True, type=click.Path(path_type=Path))
 @click.option("--again", is_flag=True, help="Measure finished rows anew.")
 def main(logs: Path, rows: tuple[str, ...], work: Path, again: bool) -> None:
+    work = work.resolve() / code_version()
     work.mkdir(parents=True, exist_ok=True)
     machine = f"{os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}"
     click.echo(f"{machine}, pm4py {version('pm4py')}\n")
@@ -189,7 +232,7 @@ def main(logs: Path, rows: tuple[str, ...], work: Path, again: bool) -> None:
         title, target, measure = ROWS[name]
         kept = work / f"{name}.json"
         if again or not kept.exists():
-            kept.write_text(json.dumps(measure(Files(logs, work))))
+            kept.write_text(json.dumps(measure(Files(logs.resolve(), work))))
         measured, met = json.loads(kept.read_text())
         click.echo(f"| {title} | {target} | {measured} | {'yes' if met else 'no'} |")
 

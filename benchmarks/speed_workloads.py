@@ -143,5 +143,26 @@ def rare_path_rank(rules_file: str) -> Figures:
     return {"rank": int(about_it.argmax()) + 1 if about_it.any() else 0}
 
 
+def wander(cases: str, length: str, activities: str, parquet: str) -> Figures:
+    """Cases that go one to four steps further round a ring of activities each time."""
+    import numpy as np
+    import pandas as pd
+
+    rng, shape = np.random.default_rng(0), (int(cases), int(length))
+    strides = rng.integers(1, 5, shape)
+    strides[:, 0] = rng.integers(int(activities), size=shape[0])
+    steps = strides.cumsum(axis=1) % int(activities)
+    hours = rng.uniform(0, 8760, (shape[0], 1)) + rng.lognormal(size=shape).cumsum(axis=1)
+    events = {
+        "case": np.arange(shape[0]).repeat(shape[1]),
+        "activity": "Step " + pd.Series(steps.ravel()).astype(str),
+        "timestamp": pd.Timestamp("2025") + pd.to_timedelta(hours.ravel(), "h").round("s"),
+        "resource": "Clerk "
+        + pd.Series((steps % 10 * 3 + rng.integers(3, size=shape)).ravel()).astype(str),
+    }
+    pd.DataFrame(events).to_parquet(parquet)
+    return {"variants": len(np.unique(steps, axis=0))}
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -13,7 +13,6 @@ from nsad.errors import NsadError
 from nsad.evaluation.metrics import read_labels
 from nsad.evaluation.samples import Sample
 from nsad.log.eventlog import EventLog
-from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
 from nsad.workspace.caching import forget
 from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, now, reading_records
@@ -65,7 +64,6 @@ class ProjectStore:
         self,
         file_name: str,
         log: EventLog,
-        options: ReadOptions | None = None,
         *,
         title: str = "",
         story: str = "",

@@ -5,7 +5,6 @@ import pytest
 
 from nsad.detection.settings import Settings
 from nsad.feedback.decisions import Tick
-from nsad.log.read.options import ReadOptions
 from nsad.progress import ignore_progress
 from nsad.storage.model_file import restore_model
 from nsad.workspace.exports import Export
@@ -40,7 +39,7 @@ def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_fil
 
 
 def test_cancelled_training_saves_nothing_and_starts_again_only_after_a_restart(store):
-    project = store.create("log.csv", log_of(dict.fromkeys("abcdef", NORMAL)), ReadOptions())
+    project = store.create("log.csv", log_of(dict.fromkeys("abcdef", NORMAL)))
     for trainer in (Trainer(), Trainer()):
         trainer.ensure_pretrained(project)
         job = trainer.training(project)
