@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from nsad.log.eventlog import Floats
 
@@ -40,6 +39,8 @@ def pace_of(waits: Floats, amounts: Mapping[str, Floats]) -> Pace | None:
         middles, first = np.unique(np.median(values[groups], axis=1), return_inverse=True)
         weights = np.bincount(first)
         usual = np.bincount(first, np.median(waits[groups], axis=1)) / weights
+        from scipy.optimize import isotonic_regression  # it would slow every scoring
+
         for rising in (True, False):
             fit = isotonic_regression(usual, weights=weights, increasing=rising)
             knots = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
