@@ -54,16 +54,17 @@ class Patience:
             seen = own if len(own) >= _ENOUGH else pooled
             # A silent case counts as stopped as far as it would have gone on by now.
             stopped = silent[events] * seen.share_within(ages[events])
-            visits = pd.DataFrame({"stopped": stopped, "went_on": ~silent[events]})
+            went_on = ~silent[events]
             # Where the minority stops, what they did before tells them apart. So wait it out.
             usual = longest
-            if stopped.sum() > visits["went_on"].sum():
-                usual = np.minimum(longest, seen.until_stopped(visits.sum(), odds))
+            if stopped.sum() > went_on.sum():
+                usual = np.minimum(longest, seen.until_stopped(stopped.sum(), went_on.sum(), odds))
             by_activity[names[code]] = int(usual)
-            visits = visits.groupby(states[events]).sum()
-            visits = visits[visits.sum(axis=1) >= _ENOUGH]
-            limits = np.minimum(longest, seen.until_stopped(visits, odds))
-            by_state |= pd.Series(limits, visits.index)[limits != usual].to_dict()
+            distinct, state = np.unique(states[events], return_inverse=True)
+            stops, goes = np.bincount(state, stopped), np.bincount(state, went_on)
+            limits = np.minimum(longest, seen.until_stopped(stops, goes, odds))
+            telling = (stops + goes >= _ENOUGH) & (limits != usual)
+            by_state |= zip(distinct[telling].tolist(), limits[telling].tolist(), strict=True)
         return cls(by_state, by_activity, int(pooled.outlasted_by(rarity)))
 
     def after(self, codes: Integers, names: list[str], states: Integers) -> Integers:
@@ -91,6 +92,7 @@ class _SeenWaits:
         visible = 1 - np.searchsorted(np.sort(ages), self._waits) / len(ages)
         weights = 1 / np.maximum(visible, _LEAST_VISIBLE)
         self._shares = np.append(0, np.cumsum(weights / weights.sum()))
+        self._with_slack = (np.append(0, self._waits) * _SLACK).astype(np.int64)
 
     def __len__(self) -> int:
         return len(self._waits)
@@ -101,9 +103,9 @@ class _SeenWaits:
     def outlasted_by(self, share: ArrayLike) -> Integers:
         """The wait that only this share of waits outlasts, with slack."""
         place = np.minimum(np.searchsorted(self._shares, np.subtract(1, share)), len(self))
-        return np.asarray(np.append(0, self._waits)[place] * _SLACK, np.int64)
+        return self._with_slack[place]
 
-    def until_stopped(self, visits: pd.DataFrame | pd.Series, odds: float) -> Integers:
+    def until_stopped(self, stopped: Floats, went_on: Floats, odds: float) -> Integers:
         """The silence after which a case has most likely stopped, where so many did and did not."""
-        share = visits["stopped"] / (odds * (visits["went_on"] + 1))
+        share = stopped / (odds * (went_on + 1))
         return np.where(share >= 1, NO_WAIT, self.outlasted_by(share))
