@@ -185,7 +185,7 @@ def update(
     Gives `case, cause, kind, position, reason` for the findings not reported before, and says what
     it did in `attrs["notes"]`. If they cannot be written to `out`, the project stays as it was.
     """
-    from nsad.workspace import nightly
+    from nsad.workspace.history import nightly
 
     def read(like: ReadOptions) -> EventLog:
         return (

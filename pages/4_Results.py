@@ -7,7 +7,7 @@ from nsad.ui.review.state import review_cause
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.readiness import require_run
 from nsad.ui.shared.shell import page
-from nsad.workspace.outcome import outcome_before, scored_outcome
+from nsad.workspace.views.outcome import outcome_before, scored_outcome
 
 with page(steps.RESULTS) as visit:
     project = visit.require_project()
@@ -42,7 +42,7 @@ with page(steps.RESULTS) as visit:
     credit.by_verdicts(project, run, after)
     if before:
         comparison.changed_cases(before, after)
-    if not after.findings.register:
+    if not after.result.register:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.notice("Nothing is decided yet, so rare but legitimate cases may be flagged too.")
             steps.RULES.button("Tick rules", primary=False)

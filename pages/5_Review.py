@@ -9,9 +9,9 @@ from nsad.ui.shared import steps, text
 from nsad.ui.shared.naming import names_choice
 from nsad.ui.shared.readiness import require_outcome, require_run
 from nsad.ui.shared.shell import page
-from nsad.workspace.exports import Export
-from nsad.workspace.naming import names_of
-from nsad.workspace.overview import open_findings
+from nsad.workspace.views.exports import Export
+from nsad.workspace.views.naming import names_of
+from nsad.workspace.views.overview import open_findings
 
 with page(steps.REVIEW) as visit:
     project = visit.require_project()

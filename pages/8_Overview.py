@@ -4,9 +4,9 @@ from nsad.ui.shared import steps
 from nsad.ui.shared.naming import names_choice
 from nsad.ui.shared.readiness import require_outcome, require_run
 from nsad.ui.shared.shell import page
-from nsad.workspace.exports import Export
-from nsad.workspace.naming import names_of
-from nsad.workspace.overview import overview_of
+from nsad.workspace.views.exports import Export
+from nsad.workspace.views.naming import names_of
+from nsad.workspace.views.overview import overview_of
 
 with page(steps.OVERVIEW) as visit:
     project = visit.require_project()

@@ -37,7 +37,7 @@ def update(
     with lasting_imports():
         import nsad.storage.model_file
         from nsad.cli import outputs
-        from nsad.workspace.history import Doubtful
+        from nsad.workspace.history.updates import Doubtful
 
     outputs.check(out, outputs.TABLES, source)
     try:

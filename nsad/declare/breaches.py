@@ -8,8 +8,8 @@ from nsad.declare.limits import overshoots
 from nsad.declare.offences import NO_EVENT, judge
 from nsad.declare.rule import Rule
 from nsad.declare.values import Values
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog
+from nsad.log.window import Cuts
 
 
 def breaches(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from nsad.detection.assessment import Assessment
 from nsad.detection.explanation import Explainer
@@ -12,6 +13,7 @@ from nsad.detection.format_1.model import Format1Model
 from nsad.detection.model import Model
 from nsad.detection.perspectives.base import Perspective
 from nsad.detection.perspectives.catalogue import PERSPECTIVES
+from nsad.detection.perspectives.people.perspective import People
 from nsad.detection.pretraining import pretrain, vocabulary_of
 from nsad.detection.resolution import Resolver
 from nsad.detection.result import OPEN, Result
@@ -144,6 +146,14 @@ class Detector:
 
     def with_threshold(self, threshold: float | None) -> "Detector":
         return replace(self, chosen_threshold=threshold)
+
+    def with_workload(self, workload: pd.Series) -> "Detector":
+        """For a part of a log: new names are judged by this work of the whole."""
+        perspectives = {
+            name: replace(one, workload=workload) if isinstance(one, People) else one
+            for name, one in self.perspectives.items()
+        }
+        return replace(self, perspectives=perspectives)
 
     def _assess_untuned(
         self, log: EventLog, window: Window | None, on_progress: OnProgress

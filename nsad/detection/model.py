@@ -8,8 +8,8 @@ import numpy as np
 
 from nsad.detection.settings import AUTOENCODERS, FORMAT_1_AUTOENCODERS
 from nsad.detection.ties import lowest_errors, tied_rows
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog, Floats, Mask, Traces
+from nsad.log.window import Cuts
 from nsad.neural.autoencoder import Scorer
 from nsad.neural.batching import batches_of
 from nsad.neural.encoding import Vocabulary

@@ -41,6 +41,6 @@ def score(
 def _score(
     model: bytes, survey: Survey, register: Register, verdicts: Mapping[str, str], part: Part
 ) -> Scored:
-    detector = survey.told_to(restore_model(model))
+    detector = restore_model(model).with_workload(survey.workload)
     result = detector.score(part.as_log(), register, verdicts, survey.window)
     return Scored(cases_table(result), findings_rows(result), Totals.of(result))

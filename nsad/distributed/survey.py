@@ -1,13 +1,12 @@
 """What scoring must know of the whole log, and cannot see in a part of it."""
 
 import operator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import pandas as pd
 
-from nsad.detection.detector import Detector
-from nsad.detection.perspectives.people import People, total_workload, workload_of
+from nsad.detection.perspectives.people.perspective import total_workload, workload_of
 from nsad.distributed.parts import Part
 from nsad.log import limits
 from nsad.log.window import Window
@@ -43,11 +42,3 @@ class Survey:
         return (
             f"Events: {self.events:,}. Cases: {self.cases:,}. Activities: {len(self.activities):,}."
         )
-
-    def told_to(self, detector: Detector) -> Detector:
-        """A detector for parts of this log."""
-        perspectives = {
-            name: replace(one, workload=self.workload) if isinstance(one, People) else one
-            for name, one in detector.perspectives.items()
-        }
-        return replace(detector, perspectives=perspectives)

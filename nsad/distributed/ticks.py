@@ -57,7 +57,9 @@ class TickedCases:
         """The register with each tick's causes named."""
         if not new_ticks(register):
             return register
-        assessment = replace(survey.told_to(detector), tuning=None).assess(self.log, survey.window)
+        assessment = replace(detector.with_workload(survey.workload), tuning=None).assess(
+            self.log, survey.window
+        )
         if self.sampled:
             own = Explainer.learn(self.log, assessment.explainer.attributes)
             by_own_counts = Resolver(self.log, replace(assessment, explainer=own))

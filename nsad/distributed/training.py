@@ -9,8 +9,8 @@ from nsad.detection.detector import Detector
 from nsad.detection.explanation import Explainer
 from nsad.detection.perspectives.base import Perspective
 from nsad.detection.perspectives.flow.norms import Norms
-from nsad.detection.perspectives.newcomers import Newcomers
-from nsad.detection.perspectives.people import People
+from nsad.detection.perspectives.people.newcomers import Newcomers
+from nsad.detection.perspectives.people.perspective import People
 from nsad.detection.perspectives.values import ValueNorms
 from nsad.detection.settings import Settings
 from nsad.distributed.parts import Part

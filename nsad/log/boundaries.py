@@ -5,8 +5,6 @@ import numpy as np
 from nsad.log.eventlog import TIMESTAMP, EventLog, Mask
 from nsad.log.window import Cuts, Waits, Window, instants
 
-__all__ = ["Cuts", "export_cuts", "tied_with_previous"]
-
 
 def export_cuts(log: EventLog) -> Cuts:
     """The cuts by the log's own waits, for when no model has learnt any."""

@@ -32,7 +32,7 @@ class Traces:
     offsets: Integers
 
     @classmethod
-    def from_lengths(cls, values: Integers, lengths: Integers) -> "Traces":
+    def from_lengths(cls, values: NDArray[Any], lengths: Integers) -> "Traces":
         return cls(values, np.concatenate([[0], np.cumsum(lengths)]))
 
     def __len__(self) -> int:

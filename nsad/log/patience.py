@@ -105,7 +105,7 @@ class _SeenWaits:
         place = np.minimum(np.searchsorted(self._shares, np.subtract(1, share)), len(self))
         return self._with_slack[place]
 
-    def until_stopped(self, stopped: Floats, went_on: Floats, odds: float) -> Integers:
+    def until_stopped(self, stopped: ArrayLike, went_on: ArrayLike, odds: float) -> Integers:
         """The silence after which a case has most likely stopped, where so many did and did not."""
-        share = stopped / (odds * (went_on + 1))
+        share = np.divide(stopped, odds * np.add(went_on, 1))
         return np.where(share >= 1, NO_WAIT, self.outlasted_by(share))

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from nsad.errors import NsadError
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import ACTIVITY, EventLog, Integers, Mask, Traces
 from nsad.log.numbers import without_zero_decimals
+from nsad.log.window import Cuts
 
 # Every encoded case stands between two marker rows: EDGE where it really starts or ends, OPEN
 # where more may have happened out of sight. BLANK is an attribute without a value.

@@ -16,7 +16,7 @@ from nsad.log.eventlog import EventLog
 from nsad.storage.log_file import dump_log
 from nsad.workspace.database import Blob, Database, drop_unused_blobs, now, store_blob
 from nsad.workspace.decision_store import DecisionStore
-from nsad.workspace.history_entry import HistoryEntry
+from nsad.workspace.history.entry import HistoryEntry
 from nsad.workspace.records import (
     LEARNT_FROM,
     PERIOD,

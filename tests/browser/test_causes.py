@@ -17,10 +17,10 @@ from nsad.evaluation.samples import SAMPLES
 from nsad.feedback.records import ANOMALY
 from nsad.log.read.reader import read_log
 from nsad.progress import ignore_progress
-from nsad.workspace.evidence import causes_found
-from nsad.workspace.outcome import outcome_of
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import score
+from nsad.workspace.views.evidence import causes_found
+from nsad.workspace.views.outcome import outcome_of
 from tests.detection.shop import BY_POST, events_of
 
 SEPSIS = Path(__file__).parents[3] / "shared" / "logs" / "real" / "sepsis.csv"
@@ -52,7 +52,7 @@ def sepsis_months():
 
 def sole_causes(outcome):
     """By case id, the cause of each flagged case that has only one."""
-    found = outcome.findings.open_findings.drop_duplicates("index", keep=False)
+    found = outcome.result.open_findings.drop_duplicates("index", keep=False)
     return pd.Series(found["cause"].to_numpy(), outcome.log.case_ids[found["index"]])
 
 

@@ -9,7 +9,7 @@ from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
 from nsad.declare.limits import measured
 from nsad.declare.templates import TEMPLATES
-from nsad.log.boundaries import Cuts
+from nsad.log.window import Cuts
 from tests.declare import brute_force
 from tests.declare.test_templates import DEFINITIONS
 from tests.logs import log_of

@@ -8,8 +8,8 @@ import pytest
 
 from nsad.detection.detector import Detector
 from nsad.evaluation.shapes import SHAPES, parallel, series, simulate_shape
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog
+from nsad.log.window import Cuts
 from tests.logs import log_of
 
 

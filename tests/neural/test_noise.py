@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsad.neural.encoding import EDGE, OPEN
+from nsad.neural.encoding import EDGE, FIRST_NAME, OPEN
 from nsad.neural.sequence.corruption import corrupt_flow, crop
 from tests.neural.cases import SIZES, encoded, spelled
 
@@ -16,8 +16,9 @@ def test_each_copy_is_a_whole_case_with_a_mark(traces, seed):
     noisy, faults = corrupt_flow(encoded(traces), [SIZES[0] - 1], np.random.default_rng(seed))
     assert np.logical_or.reduceat(faults[:, 0], noisy.offsets[:-1]).all()
     assert len(noisy) == len(traces) and not faults[noisy.offsets[:-1]].any()
-    for index, after in enumerate(spelled(noisy)):
-        assert after.isalpha() and noisy[index][[0, -1], 0].tolist() == [EDGE, EDGE]
+    for index in range(len(noisy)):
+        start, *steps, end = noisy[index][:, 0].tolist()
+        assert (start, end) == (EDGE, EDGE) and min(steps) >= FIRST_NAME
 
 
 @quick

@@ -7,8 +7,8 @@ import pytest
 from nsad.errors import NsadError
 from nsad.log.read.reader import read_log
 from nsad.storage import project_format
-from nsad.workspace.outcome import outcome_of
 from nsad.workspace.project_store import ProjectStore
+from nsad.workspace.views.outcome import outcome_of
 
 FOLDER = Path(__file__).with_name("format-1")
 EXPORTED = (FOLDER / "purchasing.nsadproject").read_bytes()

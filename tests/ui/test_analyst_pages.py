@@ -17,11 +17,11 @@ from nsad.feedback.decisions import Allowance, Requirement, SignOff, Tick
 from nsad.progress import ignore_progress
 from nsad.ui.review.state import TAB
 from nsad.ui.shared import steps
-from nsad.workspace.exports import Export
 from nsad.workspace.home import Home
-from nsad.workspace.outcome import scored_outcome
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import score, train
+from nsad.workspace.views.exports import Export
+from nsad.workspace.views.outcome import scored_outcome
 from tests.ui.claims import DEADLINE, RUSHED, TWICE, UNCHECKED, claims_log, make_project
 
 SIGNED = SignOff("Head of claims", "Paid in parts")

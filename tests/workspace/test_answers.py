@@ -11,12 +11,12 @@ from nsad.feedback.decisions import Allowance, Requirement, Tick
 from nsad.log.read.reader import read_log
 from nsad.progress import ignore_progress
 from nsad.workspace.answers import Answers, Confirmation
-from nsad.workspace.effects import effect_of
-from nsad.workspace.evidence import causes_found, causes_within, coverage, ranked_behaviours
 from nsad.workspace.first_recipe import first_recipe
-from nsad.workspace.outcome import scored_outcome
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import train
+from nsad.workspace.views.effects import effect_of
+from nsad.workspace.views.evidence import causes_found, causes_within, coverage, ranked_behaviours
+from nsad.workspace.views.outcome import scored_outcome
 
 EMERGENCY = parse_rule("Response[Emergency order, Approve order]")
 
@@ -39,7 +39,7 @@ def now(project):
 
 def test_the_purchasing_sample_is_judged_on_its_amounts(purchasing):
     labels = pd.read_csv(SAMPLES["purchasing"].labels_path)
-    findings = now(purchasing).findings.open_findings
+    findings = now(purchasing).result.open_findings
     found = now(purchasing).log.case_ids[findings.loc[findings["kind"] == "amount", "index"]]
     assert set(labels.loc[labels["kind"] == "overpaid", "case"]) & set(found)
 

@@ -3,8 +3,8 @@ import pytest
 
 from nsad.declare.breaches import breaches
 from nsad.log.read.reader import read_log
-from nsad.workspace import controls
-from nsad.workspace.evidence import worst_breaches
+from nsad.workspace.views import controls
+from nsad.workspace.views.evidence import worst_breaches
 
 START = pd.Timestamp("2030-01-01")
 LOG = read_log(

@@ -17,13 +17,13 @@ from nsad.declare.decl import parse_rule
 from nsad.feedback.decisions import Allowance, Requirement
 from nsad.feedback.records import ANOMALY, LEGITIMATE
 from nsad.progress import ignore_progress
-from nsad.workspace import case_store
-from nsad.workspace.history import History
-from nsad.workspace.judge import Judge
-from nsad.workspace.outcome import outcome_of
+from nsad.workspace.history import case_store
+from nsad.workspace.history.relearning import learn_again
+from nsad.workspace.history.scorer import Judge
+from nsad.workspace.history.updates import History
 from nsad.workspace.project_store import ProjectStore
-from nsad.workspace.relearning import learn_again
 from nsad.workspace.runs import score
+from nsad.workspace.views.outcome import outcome_of
 
 STEPS = ["Order", "Check", "Ship", "Bill", "Pay"]
 START, TRAINED = pd.Timestamp("2024-01-01"), 60
@@ -84,7 +84,7 @@ def on_review_page(project):
     run, entry = project.latest_run(), project.reviewable()[-1]
     score(project, run, entry, ignore_progress)
     outcome = outcome_of(project, run, entry)
-    findings = outcome.findings.open_findings
+    findings = outcome.result.open_findings
     return set(zip(outcome.log.case_ids[findings["index"]], findings["cause"], strict=True))
 
 
@@ -212,7 +212,7 @@ def test_a_failed_update_changes_nothing(update, project, workspace, tmp_path):
 def test_a_kill_just_before_the_end_changes_nothing(update, project, workspace, tmp_path):
     days(60, 70).to_csv(source := tmp_path / "export.csv", index=False)
     program = f"""
-import os, nsad, nsad.workspace.nightly as nightly
+import os, nsad, nsad.workspace.history.nightly as nightly
 nightly.write_table = lambda *_: os._exit(9)
 nsad.update("Orders", {str(source)!r}, {str(workspace)!r}, out="never.csv")"""
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 9

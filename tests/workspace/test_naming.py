@@ -1,7 +1,7 @@
 import pandas as pd
 
 from nsad.log.read.reader import read_log
-from nsad.workspace.naming import Names, choose_name_column, name_columns, names_of
+from nsad.workspace.views.naming import Names, choose_name_column, name_columns, names_of
 
 
 def coded_log(names):

@@ -14,12 +14,12 @@ from nsad.errors import NsadError
 from nsad.feedback.decisions import Tick
 from nsad.progress import ignore_progress
 from nsad.workspace import database
-from nsad.workspace.history import History
-from nsad.workspace.outcome import outcome_of, scored_outcome
+from nsad.workspace.history.updates import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.records import Recipe
 from nsad.workspace.runs import score
 from nsad.workspace.verdicts import VerdictStore
+from nsad.workspace.views.outcome import outcome_of, scored_outcome
 from tests.workspace.make_fixture import FIXTURES, NORMAL, RULE, TRACES, log_of
 
 

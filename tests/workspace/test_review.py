@@ -1,8 +1,8 @@
 import numpy as np
 
-from nsad.workspace.evidence import coverage
-from nsad.workspace.outcome import scored_outcome
 from nsad.workspace.verdicts import VerdictStore
+from nsad.workspace.views.evidence import coverage
+from nsad.workspace.views.outcome import scored_outcome
 from tests.workspace.make_fixture import NORMAL, RULE, RUSH, log_of
 
 

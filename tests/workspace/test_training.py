@@ -7,11 +7,11 @@ from nsad.detection.settings import Settings
 from nsad.feedback.decisions import Tick
 from nsad.progress import ignore_progress
 from nsad.storage.model_file import restore_model
-from nsad.workspace.exports import Export
-from nsad.workspace.outcome import outcome_before, scored_outcome
 from nsad.workspace.records import Recipe
 from nsad.workspace.runs import train
 from nsad.workspace.training import Trainer
+from nsad.workspace.views.exports import Export
+from nsad.workspace.views.outcome import outcome_before, scored_outcome
 from tests.workspace.make_fixture import NORMAL, RULE, log_of
 
 
@@ -21,8 +21,8 @@ def test_unticking_gives_back_the_pretrained_findings_exactly(project):
     project.decisions.withdraw(Tick(RULE))
     unticked = scored_outcome(project, tuned)
     assert before.scores.tolist() == unticked.scores.tolist()
-    assert unticked.findings.findings.equals(before.findings.findings)
-    assert not ticked.findings.findings.equals(before.findings.findings)
+    assert unticked.result.findings.equals(before.result.findings)
+    assert not ticked.result.findings.equals(before.result.findings)
 
 
 def test_a_moved_threshold_holds_for_later_runs_the_comparison_and_the_model_file(project):

@@ -6,8 +6,8 @@ from typing import Any, Protocol, Self, TypeVar
 
 import pandas as pd
 
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog
+from nsad.log.window import Cuts
 
 Check = TypeVar("Check", bound=Any)
 

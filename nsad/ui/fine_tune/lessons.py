@@ -10,9 +10,9 @@ from nsad.ui.shared.answers import review_cases
 
 
 def show_lessons(book: Rulebook) -> None:
-    if (outcome := book.outcome) is None or not outcome.findings.assessment.verdicts:
+    if (outcome := book.outcome) is None or not outcome.result.assessment.verdicts:
         return
-    assessment, findings = outcome.findings.assessment, outcome.findings.findings
+    assessment, findings = outcome.result.assessment, outcome.result.findings
     verdicts = text.count(len(assessment.verdicts), "verdict")
     st.subheader(f"What nsad learnt from {verdicts}", anchor=False)
     if not assessment.lessons:

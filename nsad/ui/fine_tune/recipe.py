@@ -6,10 +6,10 @@ import streamlit as st
 
 from nsad.detection.settings import MAX_ATTRIBUTES, METHODS, LossWeights, Settings
 from nsad.ui.shared import text
-from nsad.workspace.evidence import amount_columns, category_columns
 from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.project import Project
 from nsad.workspace.records import Recipe, Run
+from nsad.workspace.views.evidence import amount_columns, category_columns
 
 _METHOD_NAMES = {"sequence": "Sequence (recommended)", "paper": "As in the paper"}
 

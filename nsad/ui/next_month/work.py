@@ -7,7 +7,7 @@ import streamlit as st
 from nsad.progress import OnProgress
 from nsad.ui.shared import text
 from nsad.ui.shared.progress import TRAINER, watch
-from nsad.workspace.history import History
+from nsad.workspace.history.updates import History
 
 _REFRESHING = "Scoring the history"
 

@@ -14,9 +14,9 @@ from nsad.ui.review.state import review_cause
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.paging import paged
 from nsad.ui.shared.why import why_button
-from nsad.workspace.exports import Export
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.views.exports import Export
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
 
 _RULES_A_PAGE = 4
 

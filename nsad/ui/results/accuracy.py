@@ -9,8 +9,8 @@ from nsad.log.read.source import Upload
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import on_upload
 from nsad.workspace.caching import per_project
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
+from nsad.workspace.views.outcome import Outcome
 
 _HEADER = ["", "Flags that are right (precision)", "Anomalies found (recall)", "Both (F1)"]
 
@@ -20,7 +20,7 @@ def accuracy(project: Project, outcomes: Mapping[str, Outcome]) -> None:
 
     def keep_labels(upload: Upload) -> None:
         labels = read_labels(upload)
-        measure(latest.findings.cases, labels)  # refuses labels for another log
+        measure(latest.result.cases, labels)  # refuses labels for another log
         project.set_labels(latest.entry, labels)
 
     if latest.entry.labels is not None:
@@ -38,5 +38,5 @@ def accuracy(project: Project, outcomes: Mapping[str, Outcome]) -> None:
 
 @per_project(8)
 def _figures(project: Project, outcome: Outcome) -> tuple[str, str, str]:
-    metrics = measure(outcome.findings.cases, outcome.entry.labels)
+    metrics = measure(outcome.result.cases, outcome.entry.labels)
     return text.share(metrics.precision), text.share(metrics.recall), f"{metrics.f1:.3f}"

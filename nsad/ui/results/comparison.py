@@ -6,10 +6,10 @@ from nsad.report.changes import flag_changes
 from nsad.report.wording import describe_decision
 from nsad.ui.shared import text
 from nsad.ui.shared.case_list import case_list
-from nsad.workspace.outcome import Outcome, scored_outcome
-from nsad.workspace.overview import open_findings
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
+from nsad.workspace.views.outcome import Outcome, scored_outcome
+from nsad.workspace.views.overview import open_findings
 
 
 def _describe(run: Run) -> str:
@@ -42,7 +42,7 @@ def choose_earlier_run(project: Project, run: Run) -> Run | None:
 def headline(before: Outcome | None, after: Outcome) -> None:
     counts = {"Flagged now": after.flagged}
     if before:
-        cleared, newly_flagged = flag_changes(before.findings, after.findings)
+        cleared, newly_flagged = flag_changes(before.result, after.result)
         counts |= {
             "Flagged before": before.flagged,
             "Cleared": cleared,
@@ -58,7 +58,7 @@ def headline(before: Outcome | None, after: Outcome) -> None:
 
 
 def changed_cases(before: Outcome, after: Outcome) -> None:
-    cleared, newly_flagged = flag_changes(before.findings, after.findings)
+    cleared, newly_flagged = flag_changes(before.result, after.result)
     if cleared.any():
         st.subheader("Cleared cases", anchor=False)
         case_list(after, cleared, "Cleared", "cleared", earlier=before)

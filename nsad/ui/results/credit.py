@@ -10,18 +10,18 @@ from nsad.ui.shared import text
 from nsad.ui.shared.actions import action
 from nsad.ui.shared.paging import paged
 from nsad.workspace.answers import Answers
-from nsad.workspace.effects import effect_of
-from nsad.workspace.naming import names_of
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
+from nsad.workspace.views.effects import effect_of
+from nsad.workspace.views.naming import names_of
+from nsad.workspace.views.outcome import Outcome
 
 _HEADER = ["Decision", "Clears", "Flags", "Still flagged for something else"]
 _ROWS_A_PAGE = 8
 
 
 def by_decision(project: Project, outcome: Outcome) -> None:
-    if not (decisions := outcome.findings.register.decisions):
+    if not (decisions := outcome.result.register.decisions):
         return
     st.subheader("What each decision changed", anchor=False)
     names, rows = names_of(project), []
@@ -42,7 +42,7 @@ def by_decision(project: Project, outcome: Outcome) -> None:
         "Each row counts the flags that would change without that decision alone. So a case that "
         "needs two decisions counts in both rows, and one that either would clear in neither."
     )
-    if outcome.findings.assessment.excused:
+    if outcome.result.assessment.excused:
         st.caption(
             "An earlier nsad worked its ticks into the errors, so the cases that those cleared are "
             "credited to no row. They are once you fine-tune again."
@@ -53,8 +53,8 @@ def by_verdicts(project: Project, run: Run, outcome: Outcome) -> None:
     if not run.recipe.verdicts:
         return
     st.subheader("What the verdicts changed", anchor=False)
-    names, changes = names_of(project), verdict_changes(outcome.findings)
-    if outcome.findings.assessment.lessons:
+    names, changes = names_of(project), verdict_changes(outcome.result)
+    if outcome.result.assessment.lessons:
         st.caption("A lesson lasts as long as its verdicts. As a decision it enters the register.")
     else:
         st.caption("They taught no lesson yet. A common cause takes a few verdicts that agree.")

@@ -11,9 +11,9 @@ from nsad.report.charts import FLAGGED_BARS, error_histogram
 from nsad.ui.shared import charts, scripts, text
 from nsad.ui.shared.actions import action, bound
 from nsad.ui.shared.case_list import case_list
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
+from nsad.workspace.views.outcome import Outcome
 
 _SLIDER_STEPS = 200
 # Streamlit lets a chart select by a click or by a drag, but not by both.
@@ -27,7 +27,7 @@ document.onpointerdown = (event) => {
 
 def histogram(outcomes: Mapping[str, Outcome], key: str, *, one_scale: bool) -> None:
     """Selecting bars lists their cases."""
-    findings = {title: outcome.findings for title, outcome in outcomes.items()}
+    findings = {title: outcome.result for title, outcome in outcomes.items()}
     figure = error_histogram(findings, one_scale=one_scale)
     figure.update_layout(dragmode="select", selectdirection="h", height=90 + 150 * len(outcomes))
     bars = charts.show(

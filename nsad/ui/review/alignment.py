@@ -10,8 +10,8 @@ from nsad.report.lineup import Row, line_up
 from nsad.ui.review.event_rows import event_table, event_values
 from nsad.ui.review.marks import LEGEND, Marks
 from nsad.ui.shared import text
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
 
 _NOTES = {"extra": "extra", "missing": "missing", "moved": "out of order", "due": "belongs here"}
 
@@ -19,7 +19,7 @@ _NOTES = {"extra": "extra", "missing": "missing", "moved": "out of order", "due"
 def alignment(
     outcome: Outcome, case: int, marks: Marks, columns: Sequence[str], names: Names
 ) -> None:
-    rows = line_up(compare_with_normal(outcome.log, outcome.findings, case), marks.places)
+    rows = line_up(compare_with_normal(outcome.log, outcome.result, case), marks.places)
     rows = [row._replace(activity=names.of(row.activity)) for row in rows]
     focus = next((at for at, row in enumerate(rows) if 0 in row.blamed), 0)
     text.show(text.path([_chip(row, marks) for row in rows], focus))
@@ -38,7 +38,7 @@ def _event_table(
 ) -> None:
     first, end = outcome.log.traces.offsets[case : case + 2]
     values = event_values(outcome.log, case, columns)
-    errors = outcome.findings.event_errors[first:end].clip(0)
+    errors = outcome.result.event_errors[first:end].clip(0)
     largest = max(errors.max(), outcome.threshold) or 1
 
     def cells(at: int) -> list[object]:

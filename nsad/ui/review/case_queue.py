@@ -14,8 +14,8 @@ from nsad.ui.review.verdict_form import Review, group_verdict, undo_button, verd
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import bound
 from nsad.ui.shared.paging import page_count
-from nsad.workspace import queues
-from nsad.workspace.naming import Names
+from nsad.workspace.views import queues
+from nsad.workspace.views.naming import Names
 
 _ROWS_A_PAGE = 8
 
@@ -60,7 +60,7 @@ def clickable_row(key: str, content: Markup, on_click: Callable[[], None]) -> No
 
 def _reason(review: Review, case: int) -> str:
     """Of the finding that brought the case into this queue."""
-    state, found = review.state, list(review.outcome.findings.findings_of(case).itertuples())
+    state, found = review.state, list(review.outcome.result.findings_of(case).itertuples())
     if not found:
         return "Not flagged."
     first = max(

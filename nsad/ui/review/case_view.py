@@ -22,8 +22,8 @@ from nsad.ui.review.time_line import time_line
 from nsad.ui.review.verdict_form import Review, verdict_badge, verdict_form
 from nsad.ui.shared import text
 from nsad.ui.shared.case_list import flag_badge
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
 
 _CLOSED_BY_ANALYST = {
     BY_LESSON: "Harmless, as nsad learnt from the verdicts.",
@@ -35,7 +35,7 @@ _LISTED_WITHOUT_SCROLLING = 4
 def case_view(review: Review, case: int, attributes: Sequence[str], names: Names) -> None:
     """`attributes` are shown beside each event's time and resource."""
     outcome, verdict = review.outcome, review.verdicts.of(case)
-    result = outcome.findings
+    result = outcome.result
     found = result.findings_of(case)
     marks = Marks(found.sort_values("closed_by", key=lambda by: by != OPEN, kind="stable"))
     text.show(*_heading(outcome, case), verdict_badge(verdict))
@@ -55,7 +55,7 @@ def case_view(review: Review, case: int, attributes: Sequence[str], names: Names
 
 
 def _heading(outcome: Outcome, case: int) -> list[str]:
-    cuts, limit = outcome.findings.assessment.cuts, outcome.threshold
+    cuts, limit = outcome.result.assessment.cuts, outcome.threshold
     error, threshold = (text.error(value, limit) for value in (outcome.scores[case], limit))
     by_rule_alone = outcome.flagged[case] and outcome.scores[case] <= limit
     cut = {STILL_RUNNING: cuts.still_running[case], ALREADY_BEGUN: cuts.already_begun[case]}
@@ -90,7 +90,7 @@ def _closer(closed_by: str, register: Register) -> str:
 
 
 def _near_miss(outcome: Outcome, case: int, names: Names) -> Markup:
-    assessment, said = outcome.findings.assessment, "nsad finds nothing unusual in this case."
+    assessment, said = outcome.result.assessment, "nsad finds nothing unusual in this case."
     if assessment.scores[case] > NEAR * outcome.threshold:
         for reason in assessment.explain(outcome.log, np.array([case]))["reason"].head(1):
             said = f"Not unusual enough for a flag: {names.rewrite(reason)}"

@@ -16,18 +16,18 @@ from nsad.ui.shared.answers import answer_cause, effect_badges, signature
 from nsad.ui.shared.paging import paged
 from nsad.workspace.answers import Answers
 from nsad.workspace.caching import per_project
-from nsad.workspace.effects import effect_of
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
+from nsad.workspace.views.effects import effect_of
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
 
 _CAUSES_A_PAGE = 3
 
 
 def ways_to_clear(project: Project, outcome: Outcome, case: int, names: Names) -> None:
     """A way that was taken stays on show, to be signed or undone."""
-    result = outcome.findings
+    result = outcome.result
     if result.assessment.verdicts.get(case) == ANOMALY:
         text.notice("nsad has learnt that this case is an anomaly. Fine-tune to take that back.")
         steps.FINE_TUNE.button("Fine-tune", primary=False)

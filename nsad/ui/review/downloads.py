@@ -6,7 +6,7 @@ import streamlit as st
 
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.actions import download_button
-from nsad.workspace.exports import EXPORTS, Export
+from nsad.workspace.views.exports import EXPORTS, Export
 
 
 def downloads(export: Export) -> None:

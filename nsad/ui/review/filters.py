@@ -13,14 +13,14 @@ from nsad.log.eventlog import Integers
 from nsad.ui.review.state import ReviewState
 from nsad.ui.review.verdict_form import Review
 from nsad.ui.shared.actions import bound
-from nsad.workspace import queues
 from nsad.workspace.caching import per_project
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.overview import open_findings
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
 from nsad.workspace.verdicts import NO_VERDICT
+from nsad.workspace.views import queues
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
+from nsad.workspace.views.overview import open_findings
 
 _MOST_CAUSES = 500
 
@@ -36,7 +36,7 @@ def filters(project: Project, outcome: Outcome, state: ReviewState, names: Names
         scopes[queues.INSTRUCTIVE] = np.ones_like(outcome.flagged)
     if state.selection:
         scopes.setdefault(state.selection.title, state.selection.cases)
-    if state.cause not in outcome.findings.causes:
+    if state.cause not in outcome.result.causes:
         state.cause = None
     if state.scope not in scopes:
         state.scope = _first_scope(outcome, state.cause)
@@ -86,7 +86,7 @@ def _reordered(project: Project, outcome: Outcome, state: ReviewState, queue: In
 
 def _cause_labels(outcome: Outcome, state: ReviewState, names: Names) -> dict[str, str]:
     """A select box tells its options apart by their words, which two causes may share."""
-    found, causes = open_findings(outcome), outcome.findings.causes
+    found, causes = open_findings(outcome), outcome.result.causes
     if state.scope in (queues.UNUSUAL, queues.BREACHES):
         causes = causes[causes.index.isin(found.causes.index) == (state.scope == queues.UNUSUAL)]
     offered = filter(None, [*causes.index[:_MOST_CAUSES], state.cause])

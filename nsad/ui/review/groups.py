@@ -16,10 +16,10 @@ from nsad.ui.review.state import ReviewState, Selection
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.paging import paged
 from nsad.ui.shared.why import why_button
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.overview import open_findings
 from nsad.workspace.verdicts import LogVerdicts
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
+from nsad.workspace.views.overview import open_findings
 
 
 def causes(state: ReviewState, outcome: Outcome, verdicts: LogVerdicts, names: Names) -> None:
@@ -43,7 +43,7 @@ def required_rules(
 
 
 def allowed(state: ReviewState, outcome: Outcome, names: Names) -> None:
-    result, nothing = outcome.findings, np.empty(0, int)
+    result, nothing = outcome.result, np.empty(0, int)
     closed, groups = closed_cases(result), []
     for one in result.register.decisions:
         if not isinstance(one, Requirement):

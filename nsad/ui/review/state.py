@@ -9,9 +9,9 @@ import streamlit as st
 from nsad.log.eventlog import Mask
 from nsad.ui.shared import steps
 from nsad.ui.shared.actions import bound
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
+from nsad.workspace.views.outcome import Outcome
 
 TAB, CASES = "review-tab", "Cases"
 _REQUEST, _LOG = "review-request", "log"

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from nsad.detection.comparison import Step
-from nsad.detection.perspectives.clock import duration
+from nsad.detection.perspectives.time.clock import duration
 from nsad.log.eventlog import TIMESTAMP, EventLog, Floats
 from nsad.report.lineup import line_up
 from nsad.ui.review.event_rows import event_table, event_values

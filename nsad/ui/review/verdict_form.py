@@ -12,9 +12,9 @@ from nsad.ui.review import keys
 from nsad.ui.review.state import ReviewState
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import action, bound
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.verdicts import LogVerdicts, VerdictEntry
+from nsad.workspace.views.outcome import Outcome
 
 _BADGES: dict[str, tuple[str, text.Tone]] = {
     "anomaly": ("✕ Anomaly", "bad"),

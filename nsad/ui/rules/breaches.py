@@ -11,7 +11,7 @@ from nsad.ui.rules.rule_card import Rulebook
 from nsad.ui.shared import charts, text
 from nsad.ui.shared.answers import review_cases
 from nsad.ui.shared.paging import paged
-from nsad.workspace.evidence import amount_columns, worst_breaches
+from nsad.workspace.views.evidence import amount_columns, worst_breaches
 
 _BINS, _ROWS_A_PAGE = 40, 8
 _TAIL = 0.01  # at each end is gathered in one bar, or a single outlier would squeeze the rest

@@ -12,8 +12,8 @@ from nsad.log.eventlog import Integers
 from nsad.ui.rules.rule_card import Rulebook
 from nsad.ui.shared import process_map, text
 from nsad.ui.shared.answers import review_cases
-from nsad.workspace.effects import effect_of
-from nsad.workspace.evidence import typical_cases
+from nsad.workspace.views.effects import effect_of
+from nsad.workspace.views.evidence import typical_cases
 
 EXAMPLES = 3
 _IDS_NAMED = 12

@@ -13,8 +13,8 @@ from nsad.ui.shared import text
 from nsad.ui.shared.answers import answer_cause, review_cases
 from nsad.ui.shared.paging import paged
 from nsad.workspace.answers import cause_of
-from nsad.workspace.evidence import causes_found, marked_activities
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.views.evidence import causes_found, marked_activities
+from nsad.workspace.views.outcome import Outcome
 
 _A_PAGE = 6
 _MOST_MARKED = 2
@@ -31,7 +31,7 @@ def flag_causes(book: Rulebook) -> None:
         unanswered = st.toggle("Only unanswered", key="unanswered", persist_state="session")
     if unanswered:
         answered = [cause_of(answer) for answer in book.answers.values()]
-        found = found[found.index.isin(outcome.findings.causes.index) & ~found.index.isin(answered)]
+        found = found[found.index.isin(outcome.result.causes.index) & ~found.index.isin(answered)]
     if found.empty:
         text.notice("Every cause is answered." if unanswered else "nsad finds nothing unusual.")
     with paged(list(found.items()), "causes", _A_PAGE) as page:
@@ -41,7 +41,7 @@ def flag_causes(book: Rulebook) -> None:
 
 
 def _cause(book: Rulebook, outcome: Outcome, cause: str, count: int) -> None:
-    unusual, decided = outcome.resolver.unusual, outcome.findings.findings
+    unusual, decided = outcome.resolver.unusual, outcome.result.findings
     findings = unusual[unusual["cause"] == cause]
     text.show(
         text.line(book.in_words(cause), "strong"),

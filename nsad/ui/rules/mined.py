@@ -12,7 +12,7 @@ from nsad.ui.rules.rule_card import Rulebook, rule_row
 from nsad.ui.shared import charts, text
 from nsad.ui.shared.answers import cases_button
 from nsad.ui.shared.paging import paged
-from nsad.workspace.evidence import mined, ranked_behaviours, search_rules, typical_cases
+from nsad.workspace.views.evidence import mined, ranked_behaviours, search_rules, typical_cases
 
 _SUPPORTS = sorted({0.001, 0.002, 0.005, 0.01, 0.02, 0.1, 0.2, 0.5, 1.0, DEFAULT_MAX_SUPPORT})
 _CONFIDENCES = sorted({0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0, DEFAULT_MIN_CONFIDENCE})

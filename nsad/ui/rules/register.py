@@ -33,7 +33,7 @@ def tally(book: Rulebook) -> Markup:
     if register.requirements:
         parts.append(f"{text.count(len(register.requirements), 'rule')} required")
     if book.outcome:
-        result = book.outcome.findings
+        result = book.outcome.result
         flags = f"⚑ {text.count(result.flagged.sum())} flagged"
         breaking = result.cases_of(result.open_findings[result.open_findings["kind"] == RULE]).sum()
         parts.append(f"{flags}, {breaking:,} for breaking a rule" if breaking else flags)
@@ -89,7 +89,7 @@ def _withdrawn(book: Rulebook) -> None:
 def _export(book: Rulebook) -> None:
     project, register = book.project, book.project.decisions.register()
     if book.outcome:
-        register = book.outcome.findings.register  # in which each tick names its causes
+        register = book.outcome.result.register  # in which each tick names its causes
     st.subheader("Export", anchor=False)
     st.caption(
         "The table holds the decisions and their sign-offs, for an auditor, another project or "

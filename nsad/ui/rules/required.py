@@ -10,7 +10,7 @@ from nsad.ui.rules.cases import show_more
 from nsad.ui.rules.rule_card import Rulebook, requirement_row, rule_row
 from nsad.ui.shared import text
 from nsad.ui.shared.paging import paged
-from nsad.workspace.evidence import proposed
+from nsad.workspace.views.evidence import proposed
 
 _A_PAGE = 5
 

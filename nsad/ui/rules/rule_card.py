@@ -15,11 +15,11 @@ from nsad.ui.shared import text
 from nsad.ui.shared.actions import bound
 from nsad.ui.shared.answers import effect_badges, signature
 from nsad.workspace.answers import Answer, Answers, Confirmation, key_of
-from nsad.workspace.evidence import Coverage, causes_within, coverage
-from nsad.workspace.naming import Names, names_of
-from nsad.workspace.outcome import Outcome, scored_outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
+from nsad.workspace.views.evidence import Coverage, causes_within, coverage
+from nsad.workspace.views.naming import Names, names_of
+from nsad.workspace.views.outcome import Outcome, scored_outcome
 
 _FEWEST_IN_VIEW, _MOST_IN_VIEW = 4, 8  # causes; those that a tick allows unasked should show
 

@@ -16,8 +16,8 @@ from nsad.ui.rules.breaches import breach_view
 from nsad.ui.rules.mined import pattern_name
 from nsad.ui.rules.rule_card import Rulebook, requirement_row
 from nsad.ui.shared import text
-from nsad.workspace import controls
-from nsad.workspace.evidence import amount_columns
+from nsad.workspace.views import controls
+from nsad.workspace.views.evidence import amount_columns
 
 _ORDER = "Steps and their order"
 

@@ -14,9 +14,9 @@ from nsad.ui.review.state import Selection, review_button
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import action, bound
 from nsad.workspace.answers import Answer, Answers, Confirmation, cause_of, key_of
-from nsad.workspace.effects import effect_of
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
+from nsad.workspace.views.effects import effect_of
+from nsad.workspace.views.outcome import Outcome
 
 _FIRST_DAY, _LAST_DAY = date(1970, 1, 1), date(2100, 12, 31)  # that the calendar offers
 _KINDS: dict[type, tuple[str, text.Tone]] = {

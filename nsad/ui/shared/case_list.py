@@ -6,7 +6,7 @@ from nsad.log.eventlog import Mask
 from nsad.report.wording import plain_reason
 from nsad.ui.review.state import Selection, review_button
 from nsad.ui.shared import text
-from nsad.workspace.outcome import Outcome
+from nsad.workspace.views.outcome import Outcome
 
 _MOST_ROWS = 50
 _ROWS_WITHOUT_SCROLLING = 8
@@ -21,7 +21,7 @@ def case_list(
         st.caption("No cases.")
         return
     shown = ranked[:_MOST_ROWS]
-    reasons = map(plain_reason, (earlier or outcome).findings.cases.iloc[shown].itertuples())
+    reasons = map(plain_reason, (earlier or outcome).result.cases.iloc[shown].itertuples())
     rows = [
         (
             text.unbroken(outcome.log.case_ids[case]),

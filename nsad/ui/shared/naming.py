@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from nsad.ui.shared.actions import bound
-from nsad.workspace.naming import choose_name_column, chosen_name_column, name_columns
 from nsad.workspace.project import Project
+from nsad.workspace.views.naming import choose_name_column, chosen_name_column, name_columns
 
 
 def names_choice(project: Project) -> None:

@@ -7,9 +7,9 @@ import streamlit as st
 from nsad.declare.rule import Rule
 from nsad.ui.shared import charts, text
 from nsad.workspace.jobs import Job
-from nsad.workspace.naming import names_of
 from nsad.workspace.project import Project
 from nsad.workspace.training import PRETRAINING, Trainer
+from nsad.workspace.views.naming import names_of
 
 _PLAIN_STAGES = {"Pretraining": PRETRAINING}
 

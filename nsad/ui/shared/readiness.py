@@ -7,9 +7,9 @@ import streamlit as st
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.progress import TRAINER, explain_stop, watch
 from nsad.workspace.first_recipe import first_recipe
-from nsad.workspace.outcome import Outcome, outcome_of
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Run
+from nsad.workspace.views.outcome import Outcome, outcome_of
 
 
 def require_run(project: Project, *, aside: bool = False) -> Run:

@@ -6,9 +6,9 @@ from nsad.analysis.shares import percent
 from nsad.report.columns import columns
 from nsad.report.why import NO_BLAME, NOTHING_STANDS_OUT
 from nsad.ui.shared import text
-from nsad.workspace.naming import Names
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.overview import why_of
+from nsad.workspace.views.naming import Names
+from nsad.workspace.views.outcome import Outcome
+from nsad.workspace.views.overview import why_of
 
 
 def why_button(outcome: Outcome, cause: str, names: Names, key: str) -> None:

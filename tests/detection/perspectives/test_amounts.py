@@ -1,6 +1,6 @@
 import numpy as np
 
-from nsad.detection.perspectives.amounts import Amounts
+from nsad.detection.perspectives.amounts.perspective import Amounts
 from tests.detection.perspectives.timed_logs import found, log_from
 
 SIZES = np.random.default_rng(0).lognormal(6, 0.7, 600).round(2)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nsad.detection.perspectives.people import People, total_workload, workload_of
+from nsad.detection.perspectives.people.perspective import People, total_workload, workload_of
 from nsad.log.boundaries import export_cuts
 from tests.detection.perspectives.timed_logs import found, log_from
 

@@ -4,7 +4,7 @@ import pytest
 
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
-from nsad.detection.perspectives.time import Time
+from nsad.detection.perspectives.time.perspective import Time
 from nsad.log.eventlog import DURATION
 from tests.detection.perspectives.timed_logs import START, found, log_from, timed
 

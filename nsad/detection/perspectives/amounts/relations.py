@@ -9,10 +9,10 @@ import pandas as pd
 from nsad.declare.conditions import activation, target
 from nsad.declare.rule import Rule
 from nsad.detection.findings import AMOUNT
-from nsad.detection.perspectives.places import (
+from nsad.detection.perspectives.amounts.places import (
     OFTEN,
     TRIFLE,
-    Ledger,
+    AmountColumns,
     Place,
     figure,
     past,
@@ -46,7 +46,7 @@ class Relation:
         broken = past_condition(target(place.column), activation(source.column), self.high)
         return Rule("Not Response", (source.step, place.step), target=broken)
 
-    def compare(self, ledger: Ledger) -> tuple[Integers, Integers, Mask]:
+    def compare(self, ledger: AmountColumns) -> tuple[Integers, Integers, Mask]:
         """The rows of the two amounts, and where the relation is broken."""
         earlier, later = ledger.rows(self.source), ledger.rows(self.place)
         if self.place.step == self.source.step:
@@ -56,12 +56,12 @@ class Relation:
         values, limits = ledger.numbers[self.place.column], ledger.numbers[self.source.column]
         return earlier, later, past(values[later], limits[earlier], self.high)
 
-    def recount(self, ledger: Ledger) -> "Relation":
+    def recount(self, ledger: AmountColumns) -> "Relation":
         _, rows, broken = self.compare(ledger)
         cases, breaches = map(ledger.steps.count_cases, (rows, rows[broken]))
         return replace(self, cases=cases, breaches=breaches)
 
-    def findings(self, ledger: Ledger) -> pd.DataFrame | None:
+    def findings(self, ledger: AmountColumns) -> pd.DataFrame | None:
         earlier, later, broken = self.compare(ledger)
         if not broken.any():
             return None
@@ -80,16 +80,16 @@ class Relation:
         return table.assign(column=place.column, value=values, related=True)
 
 
-def relations_of(ledger: Ledger) -> Iterator[Relation]:
+def relations_of(ledger: AmountColumns) -> Iterator[Relation]:
     """Those between the closest amounts first."""
-    sample = Ledger(ledger.steps.sample(_SAMPLED_CASES), ledger.columns)
+    sample = AmountColumns(ledger.steps.sample(_SAMPLED_CASES), ledger.columns)
     for _, relation in sorted(_likely(sample), key=lambda pair: pair[0]):
         counted = relation.recount(ledger)
         if counted.cases >= FEWEST_CASES and counted.breaches <= _MOST_BREACHES * counted.cases:
             yield counted
 
 
-def _likely(ledger: Ledger) -> Iterator[tuple[float, Relation]]:
+def _likely(ledger: AmountColumns) -> Iterator[tuple[float, Relation]]:
     """Those that hold within cases but not across them, where sizes alone would explain it."""
     places, owners = ledger.places, ledger.steps.owners
     values, rows = np.full((2, len(places), len(ledger.steps.log)), np.nan)

@@ -11,12 +11,12 @@ import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
 from nsad.detection.perspectives.base import summed
-from nsad.detection.perspectives.spans import Routine, Span, Stopwatch, Waits, spans_of
 from nsad.detection.perspectives.steps import Steps, gravest
 from nsad.detection.perspectives.tails import FEWEST_CASES, fences_of
-from nsad.detection.perspectives.time_limits import AmountsSoFar, Scale, SpanLimit
-from nsad.log.boundaries import Cuts
+from nsad.detection.perspectives.time.limits import AmountsSoFar, Scale, SpanLimit
+from nsad.detection.perspectives.time.spans import Routine, Span, Stopwatch, Waits, spans_of
 from nsad.log.eventlog import TIMESTAMP, EventLog
+from nsad.log.window import Cuts
 
 _SAMPLED_CASES = 50_000  # enough for the fences; the evidence counts every case
 _TRIFLE = 0.01  # of a usual case's length: delays shorter than this are all alike

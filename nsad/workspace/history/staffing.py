@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from nsad.detection.perspectives.people import People, total_workload, workload_of
+from nsad.detection.perspectives.people.perspective import People, total_workload, workload_of
 from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, EventLog
 from nsad.workspace.database import LISTED
 
@@ -36,13 +36,6 @@ class Staffing:
     def replacing(self, old: EventLog, new: EventLog) -> "Staffing":
         workload = total_workload([self.workload, -workload_of(old), workload_of(new)])
         return Staffing(workload[workload > 0])
-
-    def told_to(self, detector: "Detector") -> "Detector":
-        perspectives = {
-            name: replace(one, workload=self.workload) if isinstance(one, People) else one
-            for name, one in detector.perspectives.items()
-        }
-        return replace(detector, perspectives=perspectives)
 
     def judged_otherwise(self, before: "Staffing", detector: "Detector") -> list[str]:
         """The people whose earlier work has become routine since then, or has ceased to be."""

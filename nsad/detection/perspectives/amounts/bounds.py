@@ -9,9 +9,9 @@ import pandas as pd
 from nsad.declare.conditions import activation
 from nsad.declare.rule import Rule
 from nsad.detection.findings import AMOUNT
-from nsad.detection.perspectives.places import (
+from nsad.detection.perspectives.amounts.places import (
     TRIFLE,
-    Ledger,
+    AmountColumns,
     Place,
     figure,
     past,
@@ -42,12 +42,12 @@ class Bound:
     cases: int = 0
     breaches: int = 0
 
-    def recount(self, ledger: Ledger) -> "Bound":
+    def recount(self, ledger: AmountColumns) -> "Bound":
         rows, count = ledger.rows(self.place), ledger.steps.count_cases
         beyond = past(ledger.numbers[self.place.column][rows], self.limit, self.high)
         return replace(self, cases=count(rows), breaches=count(rows[beyond]))
 
-    def findings(self, ledger: Ledger) -> pd.DataFrame | None:
+    def findings(self, ledger: AmountColumns) -> pd.DataFrame | None:
         column, step, rows = self.place.column, self.place.step, ledger.rows(self.place)
         values = ledger.numbers[column][rows]
         excess = _sizes(values, self.trifle, self.high) - self.fence
@@ -64,7 +64,7 @@ class Bound:
         return table.assign(column=column, value=values[found], related=False)
 
 
-def bounds_of(ledger: Ledger, high: bool) -> Iterator[Bound]:
+def bounds_of(ledger: AmountColumns, high: bool) -> Iterator[Bound]:
     steps, measured, samples = ledger.steps, [], []
     for place in ledger.places:
         values = ledger.numbers[place.column][rows := ledger.rows(place)]

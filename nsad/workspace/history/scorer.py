@@ -24,12 +24,12 @@ from nsad.log.eventlog import EventLog, Integers
 from nsad.log.gaps import Gap
 from nsad.log.window import DAWN, DUSK, Waits, Window
 from nsad.progress import OnProgress
-from nsad.workspace.history_state import HistoryState
-from nsad.workspace.outcome import scored_outcome
+from nsad.workspace.history.staffing import Staffing
+from nsad.workspace.history.state import HistoryState
 from nsad.workspace.project import Project
 from nsad.workspace.records import PERIOD, Run
 from nsad.workspace.runs import is_outdated, restore_detector
-from nsad.workspace.staffing import Staffing
+from nsad.workspace.views.outcome import scored_outcome
 
 if TYPE_CHECKING:
     from nsad.detection.detector import Detector
@@ -38,7 +38,7 @@ GAP_PATIENCE = 3  # further exports; then a missed one is taken never to come
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class HistoryScorer:
     project: Project
     run: Run
     register: Register
@@ -81,7 +81,7 @@ class Judge:
         """Its ticks and requirements as rows, with the causes that each tick allows."""
         register = self.register
         if any(tick.causes is None for tick in register.ticks):  # takes the log that was learnt
-            register = scored_outcome(self.project, self.run).findings.register
+            register = scored_outcome(self.project, self.run).result.register
         return [decision_row(decision) for decision in _demands(register)]
 
     def findings(
@@ -93,7 +93,7 @@ class Judge:
     ) -> tuple[pd.DataFrame, Integers]:
         """The findings as `SEEN`, and for each case the instant after which to look again."""
         pinned = Register((*map(decision_from_row, state.pinned), *self.register.allowances))
-        detector = Staffing.from_json(state.staffing).told_to(self.detector)
+        detector = self.detector.with_workload(Staffing.from_json(state.staffing).workload)
         assessment = detector.assess(log, Window.from_json(state.window), on_progress=on_progress)
         verdicts = self.project.verdicts.in_force(log)
         resolver = Resolver(log, assessment, self.run.threshold)

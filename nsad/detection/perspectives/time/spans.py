@@ -10,7 +10,9 @@ import pandas as pd
 
 from nsad.declare.conditions import SECONDS, WORKING, Duration, TimeLimit, activation, within
 from nsad.declare.rule import Rule
-from nsad.detection.perspectives.clock import (
+from nsad.detection.perspectives.steps import Steps, pairs_within
+from nsad.detection.perspectives.tails import FEWEST_CASES
+from nsad.detection.perspectives.time.clock import (
     DAY,
     HOUR,
     MINUTE,
@@ -19,8 +21,6 @@ from nsad.detection.perspectives.clock import (
     time_off,
     working_hours,
 )
-from nsad.detection.perspectives.steps import Steps, pairs_within
-from nsad.detection.perspectives.tails import FEWEST_CASES
 from nsad.log.eventlog import Floats, Integers, Mask
 
 _NEARLY_ALWAYS = 0.95

@@ -18,9 +18,9 @@ from nsad.feedback.decisions import Tick
 from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.workspace.caching import per_project
-from nsad.workspace.outcome import Outcome, undecided_outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
+from nsad.workspace.views.outcome import Outcome, undecided_outcome
 
 
 @per_project(4)
@@ -102,7 +102,7 @@ def causes_within(outcome: Outcome, tick: Tick) -> dict[str, int]:
     First come the causes that its cases share, then any other that recurs or that it names. No
     tick allows the breach of a required rule.
     """
-    resolver, findings = outcome.resolver, outcome.findings.findings
+    resolver, findings = outcome.resolver, outcome.result.findings
     within = resolver.covered(tick.rule)[resolver.unusual["index"].to_numpy()]
     found: dict[str, set[int]] = {}
     for cause, case in resolver.unusual.loc[within, ["cause", "index"]].to_numpy():

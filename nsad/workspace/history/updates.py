@@ -16,16 +16,16 @@ from nsad.log.read.options import ReadOptions
 from nsad.log.window import Window
 from nsad.progress import OnProgress, ignore_progress
 from nsad.storage.log_file import dump_log
-from nsad.workspace import reporting
 from nsad.workspace.caching import per_project
-from nsad.workspace.case_store import CaseStore
 from nsad.workspace.database import Database
-from nsad.workspace.finding_store import FindingStore
-from nsad.workspace.history_state import HistoryState, Receipt
-from nsad.workspace.judge import GAP_PATIENCE, Judge
+from nsad.workspace.history import reporting
+from nsad.workspace.history.case_store import CaseStore
+from nsad.workspace.history.finding_store import FindingStore
+from nsad.workspace.history.revision import Revision, by_status, verdict_revision
+from nsad.workspace.history.scorer import GAP_PATIENCE, HistoryScorer
+from nsad.workspace.history.state import HistoryState, Receipt
 from nsad.workspace.project import Project, drop_stale_findings, insert_log
 from nsad.workspace.records import EXPORT, LogEntry, export_entries
-from nsad.workspace.revision import Revision, by_status, verdict_revision
 
 _ATTEMPTS = 5
 
@@ -110,10 +110,10 @@ class History:
 
     def outdated_by(self) -> str | None:
         """None while `refresh` would change nothing; else a key that names what it would do."""
-        exports, judge = [entry.id for entry in self.exports()], self._judge()
+        exports, scorer = [entry.id for entry in self.exports()], self._scorer()
         with self.project.database.transaction() as connection:
             state, verdicts = HistoryState.read(connection), verdict_revision(connection)
-        wanted = exports, judge.basis, judge.allowed, verdicts
+        wanted = exports, scorer.basis, scorer.allowed, verdicts
         if (state.exports, state.basis, state.allowed, state.verdicts) == wanted:
             return None
         return f"{state.revision} {wanted}"
@@ -144,11 +144,11 @@ class History:
         with self.project.database.transaction() as connection:
             return HistoryState.read(connection).revision
 
-    def _judge(self) -> Judge:
+    def _scorer(self) -> HistoryScorer:
         run = self.project.latest_run()
         if run is None:
             raise NsadError("The project has no model yet.")
-        return Judge(self.project, run, self.project.decisions.register())
+        return HistoryScorer(self.project, run, self.project.decisions.register())
 
     def _revise(
         self,
@@ -159,7 +159,7 @@ class History:
     ) -> Update:
         """The long work holds no lock. It is done again if another change got in first."""
         for _ in range(_ATTEMPTS):
-            revision = self._work_out(self._judge(), on_progress, arrival, without)
+            revision = self._work_out(self._scorer(), on_progress, arrival, without)
             with self.project.database.transaction(write=True) as connection:
                 if HistoryState.read(connection).revision == revision.state.revision:
                     return _store(connection, revision, deliver, arrival, without)
@@ -167,7 +167,7 @@ class History:
 
     def _work_out(
         self,
-        judge: Judge,
+        scorer: HistoryScorer,
         on_progress: OnProgress,
         arrival: "_Arrival | None",
         without: int | None,
@@ -176,24 +176,24 @@ class History:
     ) -> Revision:
         """Starts over with more cases where the export turns out to concern them."""
         database, export = self.project.database, arrival.log if arrival else None
-        whole = whole or judge.needs_whole_log
+        whole = whole or scorer.needs_whole_log
         with database.transaction() as connection:
             entries = [one for one in export_entries(database, connection) if one.id != without]
             state = HistoryState.read(connection)
             revision = Revision.begin(
-                judge, state, connection, entries, export, whole, people or []
+                scorer, state, connection, entries, export, whole, people or []
             )
             revision.state = replace(revision.state, verdicts=verdict_revision(connection))
         if arrival:
             merged = merge(revision.log, arrival.log, revision.window)
-            known = [*judge.detector.model.vocabulary.activities, *revision.log.activities]
+            known = [*scorer.detector.model.vocabulary.activities, *revision.log.activities]
             if not arrival.insist and (objection := doubt(arrival.log, known, merged)):
                 raise Doubtful(objection)
         revision.catch_up(on_progress)
-        everyone = arrival and (revision.take_in(merged, arrival.log) or judge.needs_whole_log)
+        everyone = arrival and (revision.take_in(merged, arrival.log) or scorer.needs_whole_log)
         if not revision.whole and (everyone or (revision.people and not people)):
             return self._work_out(
-                judge, on_progress, arrival, without, bool(everyone), revision.people
+                scorer, on_progress, arrival, without, bool(everyone), revision.people
             )
         revision.score(revision.affected() | bool(everyone), on_progress)
         return revision

@@ -7,10 +7,10 @@ from nsad.feedback.records import ANOMALY, LEGITIMATE
 from nsad.log.attributes import amount_candidates
 from nsad.log.eventlog import Floats, Integers, Mask
 from nsad.workspace.caching import per_project
-from nsad.workspace.outcome import Outcome
-from nsad.workspace.overview import open_findings
 from nsad.workspace.records import LogEntry
 from nsad.workspace.verdicts import LogVerdicts
+from nsad.workspace.views.outcome import Outcome
+from nsad.workspace.views.overview import open_findings
 
 FLAGGED, UNUSUAL, BREACHES = "Flagged", "Unusual", "Break a required rule"
 INSTRUCTIVE, ALLOWED = "Would teach most", "Allowed"
@@ -24,7 +24,7 @@ def scopes(outcome: Outcome) -> dict[str, Mask]:
     return {
         **{name: cases for name, cases in apart.items() if cases.any() and apart[BREACHES].any()},
         FLAGGED: outcome.flagged,
-        ALLOWED: outcome.findings.allowed,
+        ALLOWED: outcome.result.allowed,
         "Not flagged": ~outcome.flagged,
         "Cut by the export": outcome.cut,
         "All cases": np.ones_like(outcome.flagged),
@@ -33,9 +33,7 @@ def scopes(outcome: Outcome) -> dict[str, Mask]:
 
 @per_project(2)
 def instructive(entry: LogEntry, outcome: Outcome, verdicts: LogVerdicts) -> Integers:
-    cases = most_instructive(
-        outcome.findings, verdicts.judged(ANOMALY), verdicts.judged(LEGITIMATE)
-    )
+    cases = most_instructive(outcome.result, verdicts.judged(ANOMALY), verdicts.judged(LEGITIMATE))
     return cases[verdicts.waiting[cases]][:MOST_INSTRUCTIVE]
 
 

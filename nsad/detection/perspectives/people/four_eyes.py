@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from nsad.declare.conditions import same
 from nsad.declare.rule import Rule
 from nsad.detection.findings import PEOPLE, findings_table
-from nsad.detection.perspectives.staff import Staff
+from nsad.detection.perspectives.people.staff import Staff
 from nsad.detection.perspectives.steps import in_cases, pairs_within, run_starts
 from nsad.detection.perspectives.tails import FEWEST_CASES
 from nsad.log.eventlog import RESOURCE, Integers

@@ -7,13 +7,13 @@ from typing import Any, Self
 import pandas as pd
 
 from nsad.detection.findings import findings_table, join_findings
+from nsad.detection.perspectives.amounts.bounds import Bound, bounds_of
+from nsad.detection.perspectives.amounts.places import AmountColumns, Place
+from nsad.detection.perspectives.amounts.relations import Relation, relations_of
 from nsad.detection.perspectives.base import summed
-from nsad.detection.perspectives.bounds import Bound, bounds_of
-from nsad.detection.perspectives.places import Ledger, Place
-from nsad.detection.perspectives.relations import Relation, relations_of
 from nsad.detection.perspectives.steps import Steps, gravest
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import EventLog
+from nsad.log.window import Cuts
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,14 @@ class Amounts:
 
     @classmethod
     def fit(cls, log: EventLog, amounts: Sequence[str]) -> Self:
-        ledger = Ledger(Steps(log), amounts)
+        ledger = AmountColumns(Steps(log), amounts)
         if not ledger.places:
             return cls([], [], [])
         bounds = [*bounds_of(ledger, high=True), *bounds_of(ledger, high=False)]
         return cls(list(amounts), bounds, list(relations_of(ledger)))
 
     def findings(self, log: EventLog, cuts: Cuts) -> pd.DataFrame:
-        ledger = Ledger(Steps(log), self.columns)
+        ledger = AmountColumns(Steps(log), self.columns)
         checks: list[Bound | Relation] = [*self.bounds, *self.relations]
         tables = [table for each in checks if (table := each.findings(ledger)) is not None]
         if not tables:
@@ -41,7 +41,7 @@ class Amounts:
         return gravest(found.drop_duplicates(["index", "column", "value", "related"]))
 
     def recount(self, log: EventLog) -> Self:
-        ledger = Ledger(Steps(log), self.columns)
+        ledger = AmountColumns(Steps(log), self.columns)
         bounds = [bound.recount(ledger) for bound in self.bounds]
         return type(self)(self.columns, bounds, [each.recount(ledger) for each in self.relations])
 

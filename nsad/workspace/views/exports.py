@@ -8,12 +8,12 @@ from nsad.log.write.writer import log_bytes, spreadsheet_csv, table_bytes
 from nsad.report.html import html_report
 from nsad.report.tables import cases_table, findings_rows, log_with_flags
 from nsad.workspace.answers import Answers, Confirmation
-from nsad.workspace.naming import names_of
-from nsad.workspace.outcome import Outcome, outcome_before
-from nsad.workspace.overview import overview_of
 from nsad.workspace.project import Project
 from nsad.workspace.records import Run
 from nsad.workspace.runs import model_file
+from nsad.workspace.views.naming import names_of
+from nsad.workspace.views.outcome import Outcome, outcome_before
+from nsad.workspace.views.overview import overview_of
 
 
 @dataclass(frozen=True)
@@ -27,29 +27,29 @@ class Export:
         return ", ".join(dict.fromkeys([self.project.name, self.outcome.entry.name]))
 
     def csv(self) -> bytes:
-        return spreadsheet_csv(cases_table(self.outcome.findings, self._verdicts()))
+        return spreadsheet_csv(cases_table(self.outcome.result, self._verdicts()))
 
     def excel(self) -> bytes:
-        return table_bytes(cases_table(self.outcome.findings, self._verdicts()), ".xlsx")
+        return table_bytes(cases_table(self.outcome.result, self._verdicts()), ".xlsx")
 
     def xes(self) -> bytes:
-        flagged = log_with_flags(self.outcome.log, self.outcome.findings, self._verdicts())
+        flagged = log_with_flags(self.outcome.log, self.outcome.result, self._verdicts())
         return log_bytes(flagged, ".xes")
 
     def findings(self) -> bytes:
-        return spreadsheet_csv(findings_rows(self.outcome.findings))
+        return spreadsheet_csv(findings_rows(self.outcome.result))
 
     def report(self) -> bytes:
         project, run, outcome = self.project, self.run, self.outcome
         learnt, answers = project.first_log, Answers(project).in_force()
         same_log = outcome.entry.id == learnt.id
-        decided = outcome.findings.register or run.recipe.fine_tunes
+        decided = outcome.result.register or run.recipe.fine_tunes
         start = project.pretrained_run(run.recipe) if same_log and decided else None
         return html_report(
             self.title,
             overview_of(project, outcome),
             run.recipe.settings,
-            before=outcome_before(project, run, start).findings if start else None,
+            before=outcome_before(project, run, start).result if start else None,
             wrong_causes={a.cause: a.sign_off for a in answers if isinstance(a, Confirmation)},
             satisfiability=run.satisfiability,
             weights=run.recipe.weights,

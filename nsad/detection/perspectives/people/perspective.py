@@ -8,13 +8,13 @@ import pandas as pd
 
 from nsad.detection.findings import join_findings
 from nsad.detection.perspectives.base import summed
-from nsad.detection.perspectives.four_eyes import FourEyes
-from nsad.detection.perspectives.handovers import Handovers
-from nsad.detection.perspectives.newcomers import Newcomers
-from nsad.detection.perspectives.staff import Staff
+from nsad.detection.perspectives.people.four_eyes import FourEyes
+from nsad.detection.perspectives.people.handovers import Handovers
+from nsad.detection.perspectives.people.newcomers import Newcomers
+from nsad.detection.perspectives.people.staff import Staff
 from nsad.detection.perspectives.steps import Steps, gravest
-from nsad.log.boundaries import Cuts
 from nsad.log.eventlog import RESOURCE, EventLog
+from nsad.log.window import Cuts
 
 
 @dataclass(frozen=True)

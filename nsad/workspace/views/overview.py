@@ -8,10 +8,10 @@ from nsad.log.window import Cuts
 from nsad.report.overview import OpenFindings, Overview
 from nsad.report.why import Why
 from nsad.workspace.caching import per_project
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry
 from nsad.workspace.verdicts import LogVerdicts
+from nsad.workspace.views.outcome import Outcome
 
 
 def open_findings(outcome: Outcome) -> OpenFindings:
@@ -24,7 +24,7 @@ def overview_of(project: Project, outcome: Outcome) -> Overview:
 
 def why_of(outcome: Outcome, cause: str) -> Why:
     """Outlasts verdicts and the decisions on other causes, as it takes a second on a large log."""
-    result, found = outcome.findings, outcome.findings.findings
+    result, found = outcome.result, outcome.result.findings
     cases = found["index"][found["cause"] == cause].to_numpy().tobytes()
     question = _Question(cause, cases, result.assessment.cuts, partial(Why.of, result, cause))
     return _answers(outcome.entry, question)
@@ -32,7 +32,7 @@ def why_of(outcome: Outcome, cause: str) -> Why:
 
 @per_project(4)
 def _open_findings(entry: LogEntry, outcome: Outcome) -> OpenFindings:
-    return OpenFindings(outcome.findings)
+    return OpenFindings(outcome.result)
 
 
 @per_project(2)

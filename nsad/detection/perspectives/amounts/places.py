@@ -25,7 +25,7 @@ class Place:
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class AmountColumns:
     steps: Steps
     columns: Sequence[str]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import PEOPLE, findings_table
-from nsad.detection.perspectives.staff import Staff
+from nsad.detection.perspectives.people.staff import Staff
 from nsad.detection.perspectives.tails import FEWEST_CASES
 
 NEW_NAME = "New name: "  # how its causes begin

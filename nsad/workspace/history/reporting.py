@@ -7,10 +7,10 @@ from dataclasses import replace
 import pandas as pd
 
 from nsad.analysis.shifts import Shift, part_of, shifts
-from nsad.detection.perspectives.newcomers import NEW_NAME
-from nsad.workspace.case_store import CaseStore
-from nsad.workspace.finding_store import FindingStore
-from nsad.workspace.history_state import HistoryState
+from nsad.detection.perspectives.people.newcomers import NEW_NAME
+from nsad.workspace.history.case_store import CaseStore
+from nsad.workspace.history.finding_store import FindingStore
+from nsad.workspace.history.state import HistoryState
 
 COLUMNS = ["case", "cause", "kind", "position", "reason"]
 CHANGE = "change"  # the kind of the one row that reports a change of the process

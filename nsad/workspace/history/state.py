@@ -25,7 +25,7 @@ class HistoryState:
     exports: list[Any] = field(default_factory=list)  # their ids
     window: list[list[int]] = field(default_factory=list)
     staffing: list[Any] = field(default_factory=list)
-    basis: str = ""  # the judge's
+    basis: str = ""  # the scorer's
     pinned: list[Any] = field(default_factory=list)  # its ticks and requirements, as rows
     allowed: dict[str, str] = field(default_factory=dict)  # its allowances
     verdicts: list[int | None] = field(default_factory=list)  # their revision

@@ -9,8 +9,8 @@ from nsad.feedback.decisions import Allowance, Decision, Register, SignOff, Tick
 from nsad.log.eventlog import Integers
 from nsad.workspace.answers import contradicts
 from nsad.workspace.caching import per_project
-from nsad.workspace.outcome import Outcome
 from nsad.workspace.records import LogEntry
+from nsad.workspace.views.outcome import Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Effect:
 
 def effect_of(outcome: Outcome, decision: Decision) -> Effect:
     """The flags with it against those without it, all other decisions being as they are."""
-    decided = tuple(map(_unsigned, outcome.findings.register.decisions))
+    decided = tuple(map(_unsigned, outcome.result.register.decisions))
     state = _State(outcome.resolver, outcome.anomalies, decided, outcome)
     return _effect(outcome.entry, state, _unsigned(decision))
 
@@ -48,7 +48,7 @@ def _unsigned(decision: Decision) -> Decision:
 @per_project(64)
 def _effect(entry: LogEntry, state: _State, decision: Decision) -> Effect:
     outcome = state.outcome
-    now, name = outcome.findings, label(decision)
+    now, name = outcome.result, label(decision)
     others = tuple(one for one in now.register.decisions if label(one) != name)
     if in_force := len(others) < len(now.register.decisions):
         before, after = outcome.under(Register(others)), now

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import TIME
-from nsad.detection.perspectives.clock import DAY, duration
-from nsad.detection.perspectives.pace import Pace, pace_of
-from nsad.detection.perspectives.spans import ROUND_TIMES, Span, Waits
 from nsad.detection.perspectives.steps import Steps, in_cases
 from nsad.detection.perspectives.tails import Sample, round_limit
+from nsad.detection.perspectives.time.clock import DAY, duration
+from nsad.detection.perspectives.time.pace import Pace, pace_of
+from nsad.detection.perspectives.time.spans import ROUND_TIMES, Span, Waits
 from nsad.log.eventlog import Floats, Mask
 
 _INSTANT = 5  # seconds: quicker steps are all alike

@@ -12,12 +12,12 @@ from nsad.log.gaps import Gap, gaps_between
 from nsad.log.merging import Merged
 from nsad.log.window import DUSK, Window
 from nsad.progress import OnProgress
-from nsad.workspace.case_store import CaseStore
-from nsad.workspace.finding_store import FindingStore
-from nsad.workspace.history_state import HistoryState, Receipt, fold, span_of
-from nsad.workspace.judge import Judge, days_of
+from nsad.workspace.history.case_store import CaseStore
+from nsad.workspace.history.finding_store import FindingStore
+from nsad.workspace.history.scorer import HistoryScorer, days_of
+from nsad.workspace.history.staffing import NewcomerStore, Staffing
+from nsad.workspace.history.state import HistoryState, Receipt, fold, span_of
 from nsad.workspace.records import LogEntry
-from nsad.workspace.staffing import NewcomerStore, Staffing
 
 ARRIVING = -1  # stands for an export's id until it is stored
 
@@ -26,7 +26,7 @@ ARRIVING = -1  # stands for an export's id until it is stored
 class Revision:
     """It holds only the cases that the change can touch, unless it is `whole`."""
 
-    judge: Judge
+    scorer: HistoryScorer
     state: HistoryState
     whole: bool
     log: EventLog
@@ -42,7 +42,7 @@ class Revision:
     @classmethod
     def begin(
         cls,
-        judge: Judge,
+        scorer: HistoryScorer,
         state: HistoryState,
         connection: sqlite3.Connection,
         entries: list[LogEntry],
@@ -60,19 +60,19 @@ class Revision:
             state = replace(state, basis="", window=window.to_json(), staffing=staffing.to_json())
             known = known[known["case"].isin(log.case_ids)]
             days = days_of(log).value_counts()
-            return cls(judge, state, True, log, known, log.case_ids[:0], receipts, True, days=days)
+            return cls(scorer, state, True, log, known, log.case_ids[:0], receipts, True, days=days)
         window = Window.from_json(state.window) | (Window.of(export) if export else Window())
         due = cases.due(window.last if window else 0) + NewcomerStore(connection).cases_of(people)
-        if redecided := {cause for cause, _ in state.allowed.items() ^ judge.allowed.items()}:
+        if redecided := {cause for cause, _ in state.allowed.items() ^ scorer.allowed.items()}:
             due += findings.of_causes(redecided)["case"].tolist()
         if state.verdicts != verdict_revision(connection):
             due += [id for (id,) in connection.execute("SELECT case_id FROM verdict_cases")]
             due += findings.closed()["case"].tolist()
-        if whole or state.basis != judge.basis:
-            return cls(judge, state, True, cases.whole(), findings.all(), pd.Index(due), receipts)
+        if whole or state.basis != scorer.basis:
+            return cls(scorer, state, True, cases.whole(), findings.all(), pd.Index(due), receipts)
         ids = due + (export.case_ids.tolist() if export else [])
         return cls(
-            judge, state, False, cases.load(ids), findings.of_cases(ids), pd.Index(due), receipts
+            scorer, state, False, cases.load(ids), findings.of_cases(ids), pd.Index(due), receipts
         )
 
     @property
@@ -86,8 +86,8 @@ class Revision:
 
     def catch_up(self, on_progress: OnProgress) -> None:
         """Scores everything anew if the model or the decisions have changed."""
-        if self.state.basis != self.judge.basis:
-            self.state = replace(self.state, basis=self.judge.basis, pinned=self.judge.pinned())
+        if self.state.basis != self.scorer.basis:
+            self.state = replace(self.state, basis=self.scorer.basis, pinned=self.scorer.pinned())
             self.score(np.ones(len(self.log), bool), on_progress)
 
     def take_in(self, merged: Merged, export: EventLog) -> bool:
@@ -103,7 +103,7 @@ class Revision:
         self.findings.loc[met, "met_by"] = ARRIVING
         staffed = Staffing.from_json(self.state.staffing)
         staffing = staffed.replacing(old, new)
-        self.people = staffing.judged_otherwise(staffed, self.judge.detector)
+        self.people = staffing.judged_otherwise(staffed, self.scorer.detector)
         self.state = replace(self.state, window=window.to_json(), staffing=staffing.to_json())
         self.receipts[ARRIVING] = Receipt(span_of(export), merged.changes)
         return bool(window) and (window.first != before.first or window.last < before.last)
@@ -124,9 +124,9 @@ class Revision:
             return
         cases = np.flatnonzero(among)
         log = self.log if among.all() else self.log.take(cases)
-        seen, due = self.judge.findings(log, self.state, self.gaps, on_progress)
+        seen, due = self.scorer.findings(log, self.state, self.gaps, on_progress)
         if among.all() and self.whole:
-            self.state = replace(self.state, former=self.judge.former_ways(seen, days_of(log)))
+            self.state = replace(self.state, former=self.scorer.former_ways(seen, days_of(log)))
         usual_until = pd.to_datetime(seen["cause"].map(self.state.former))
         seen.loc[seen["day"] < usual_until, "state"] = CLOSED
         concerned = self.findings["case"].isin(log.case_ids)
@@ -158,7 +158,7 @@ class Revision:
             cases.save(self.log.take(np.flatnonzero(self.merged.changed)))
         cases.count_days(self.days)
         if len(self.next_look):
-            NewcomerStore(connection).note(self.log, self.judge.detector, afresh=self.whole)
+            NewcomerStore(connection).note(self.log, self.scorer.detector, afresh=self.whole)
         looks = self.next_look.tolist()
         cases.set_due(self.next_look.index, [None if look == DUSK else look for look in looks])
 
@@ -174,7 +174,7 @@ class Revision:
             None if self.whole else self.log.case_ids.tolist(), findings
         )
         self.state = replace(
-            self.state, exports=ids, allowed=self.judge.allowed, revision=self.state.revision + 1
+            self.state, exports=ids, allowed=self.scorer.allowed, revision=self.state.revision + 1
         )
         self.state.write(connection)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import PEOPLE, findings_table
-from nsad.detection.perspectives.staff import Staff
+from nsad.detection.perspectives.people.staff import Staff
 from nsad.detection.perspectives.steps import Steps, in_cases, run_starts
 from nsad.detection.perspectives.tails import FEWEST_CASES
 from nsad.log.eventlog import RESOURCE, Integers

@@ -27,7 +27,7 @@ _Scored = TypeVar("_Scored")
 @dataclass(frozen=True, eq=False)
 class Outcome:
     entry: LogEntry
-    findings: Result
+    result: Result
     resolver: Resolver
     under: Callable[[Register], Result]  # the same log and run with other decisions
     anomalies: bytes  # the indices of the cases judged so
@@ -38,20 +38,20 @@ class Outcome:
 
     @property
     def threshold(self) -> float:
-        return float(self.findings.threshold)
+        return float(self.result.threshold)
 
     @cached_property
     def flagged(self) -> Mask:
-        return self.findings.flagged
+        return self.result.flagged
 
     @cached_property
     def scores(self) -> Floats:
-        return self.findings.scores
+        return self.result.scores
 
     @cached_property
     def cut(self) -> Mask:
         """The cases that the export caught only in part."""
-        return ~self.findings.assessment.cuts.whole
+        return ~self.result.assessment.cuts.whole
 
     @cached_property
     def ranking(self) -> Integers:
@@ -59,7 +59,7 @@ class Outcome:
 
         A verdict does not change the turns, so the queue stays put while it is worked through.
         """
-        found = self.findings.open_findings
+        found = self.result.open_findings
         usual_first = (found["kind"] == RULE).argsort(kind="stable")
         main = found.iloc[usual_first].drop_duplicates("index")
         scores = pd.Series(self.scores[main["index"]], main.index)
@@ -68,7 +68,7 @@ class Outcome:
         return np.lexsort([-self.scores, turns])
 
     def forecast(self, *decisions: Decision) -> Result:
-        return self.under(self.findings.register.adding(*decisions))
+        return self.under(self.result.register.adding(*decisions))
 
     def ranked(self, cases: Mask) -> Integers:
         return self.ranking[cases[self.ranking]]
@@ -77,7 +77,7 @@ class Outcome:
         return (self.scores >= low) & (self.scores <= high)
 
     def caused_by(self, cause: str) -> Mask:
-        return self.findings.caused_by(cause)
+        return self.result.caused_by(cause)
 
     def search(self, text: str, among: Mask) -> Integers:
         """The cases whose id, steps, staff or reason hold the text, ranked.
@@ -87,7 +87,7 @@ class Outcome:
         text = text.strip()
         if not text:
             return self.ranked(among)
-        found = _holds(self.log.case_ids, text) | _holds(self.findings.cases["reason"], text)
+        found = _holds(self.log.case_ids, text) | _holds(self.result.cases["reason"], text)
         for name in self.log.events.columns.intersection([ACTIVITY, RESOURCE]):
             found[self.log.traces.owners[_holds(self.log.events[name], text)]] = True
         exact = self.log.case_ids == text

@@ -9,8 +9,8 @@ import pandas as pd
 from nsad.analysis.periods import begun
 from nsad.log.eventlog import EventLog
 from nsad.workspace.caching import per_project
-from nsad.workspace.case_store import CaseStore
-from nsad.workspace.history_state import HistoryState, fold
+from nsad.workspace.history.case_store import CaseStore
+from nsad.workspace.history.state import HistoryState, fold
 from nsad.workspace.records import LogEntry, export_entries
 
 HISTORY = "history"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nsad.errors import NsadError
 from nsad.progress import OnProgress, ignore_progress
-from nsad.workspace.judge import days_of
+from nsad.workspace.history.scorer import days_of
 from nsad.workspace.project import Project
 from nsad.workspace.records import Recipe
 from nsad.workspace.runs import train

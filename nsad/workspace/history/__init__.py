@@ -1,0 +1,1 @@
+"""A project's history, as exports arrive month after month."""

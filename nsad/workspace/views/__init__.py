@@ -1,0 +1,1 @@
+"""What the pages show of a project, worked out without Streamlit."""
