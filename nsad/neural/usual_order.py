@@ -27,7 +27,7 @@ class UsualOrder(nn.Module):
         steps, moments = cases.values[sorted_ties(cases, tied), 0].astype(int), np.cumsum(~tied)
         pairs, weights = [], []
         for shift in range(1, REACH + 1):
-            apart: Mask = moments[shift:] - moments[:-shift]
+            apart: Integers = moments[shift:] - moments[:-shift]
             ordered = (apart > 0) & (cases.owners[shift:] == cases.owners[:-shift])
             pairs.append((steps[:-shift] * activities + steps[shift:])[ordered])
             weights.append(1 / apart[ordered] ** 2)

@@ -33,7 +33,7 @@ def walk(user):
     user.go("Results")
     shoot(user, "results")
     user.go("Review")
-    user.type("Search", "'Approve order' is missing")
+    user.type("Search", "without 'Approve order'")
     shoot(user, "review")
 
 

@@ -19,7 +19,7 @@ from nsad.feedback.records import ANOMALY, LEGITIMATE
 from nsad.progress import ignore_progress
 from nsad.workspace.history import case_store
 from nsad.workspace.history.relearning import learn_again
-from nsad.workspace.history.scorer import Judge
+from nsad.workspace.history.scorer import HistoryScorer
 from nsad.workspace.history.updates import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import score
@@ -110,9 +110,11 @@ def test_each_anomaly_is_reported_once_and_no_open_case(update, project, periods
 
 
 def test_an_update_scores_only_what_it_touches(update, project, monkeypatch):
-    scored, findings = [], Judge.findings
+    scored, findings = [], HistoryScorer.findings
     monkeypatch.setattr(
-        Judge, "findings", lambda *given: scored.extend(given[1].case_ids) or findings(*given)
+        HistoryScorer,
+        "findings",
+        lambda *given: scored.extend(given[1].case_ids) or findings(*given),
     )
     project.decisions.decide(Allowance("Absence[Scan]"))
     update(days(0, 61))
