@@ -73,6 +73,15 @@ def test_an_optional_step_is_a_variant_and_a_rare_path_is_not():
     assert flags(Detector.pretrain(log).model, log).tolist() == [False] * 1960 + [True] * 13
 
 
+def test_a_clean_log_in_which_every_transition_is_rare_is_not_flagged():
+    rng = np.random.default_rng(0)
+    steps = (rng.integers(1, 5, (4000, 20)).cumsum(1) + rng.integers(1000, size=(4000, 1))) % 1000
+    log = log_of(steps.astype(str).tolist())
+    model = Detector.pretrain(log).model
+    assert flags(model, log).mean() <= 0.005
+    assert flags(model, log_of([[*map(str, trace[::-1])] for trace in steps[:50]])).all()
+
+
 def by_day(traces, seed):
     """Two steps in three fall on the day of the one before, and the file has them in any order."""
     events = log_of(traces).events

@@ -17,6 +17,7 @@ CLEAR_OF_MEDIAN = 15  # but in a loose process, ordinary cases reach so many tim
 FULLEST_GAP = 0.25  # its cases in each unit of log ratio, as a share of the cases above it
 LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
+ORDINARY = 3  # most cases are ordinary, so every limit is at least so many times the median
 PULL = 0.1  # back towards Bayes' limit, so that only a clear gap moves it far
 
 
@@ -38,6 +39,10 @@ class Ratios:
     def quantile(self, level: float) -> float:
         return float(np.quantile(self.values, level, weights=self.weights, method="inverted_cdf"))
 
+    def limit_for(self, share: float) -> float:
+        """Just above a case's ratio, so that rounding cannot change that case's flag."""
+        return 1.01 * self.quantile(max(1 - share, 0.5))
+
     def share_above(self, limit: float) -> float:
         return float(np.average(self.values > limit, weights=self.weights))
 
@@ -54,27 +59,26 @@ def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
     bayes = DOUBT * (1 - share) / share
     tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
     eased = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), bayes / (1 + MILDER * share), bayes)
-    return _gap(log, min(bayes, tolerated), policy) or float(min(eased, tolerated))
+    lowest = max(LOWEST_RATIO, ORDINARY * log.quantile(0.5))
+    gap = _gap(log, lowest, max(lowest, min(bayes, tolerated)), policy)
+    return gap or max(lowest, float(min(eased, tolerated)))
 
 
-def _gap(log: Ratios, highest: float, policy: Policy) -> float | None:
+def _gap(log: Ratios, lowest: float, highest: float, policy: Policy) -> float | None:
     """Anomalies of kinds that the noise lacks have low ratios, and still stand apart."""
     margin = 4 * BLUR
-    edges = np.arange(np.log(LOWEST_RATIO) - margin, np.log(highest) + margin, BLUR / BINS_PER_BLUR)
+    edges = np.arange(np.log(lowest) - margin, np.log(highest) + margin, BLUR / BINS_PER_BLUR)
     shares = np.histogram(np.log(log.values), edges, weights=log.weights / log.weights.sum())[0]
     limits = np.exp(edges[1:])
     above = log.share_above(limits[-1]) + shares.sum() - shares.cumsum()
     density = gaussian_filter1d(shares, BINS_PER_BLUR) * BINS_PER_BLUR / BLUR
     fullness = density / (above + policy.tolerated)
-    possible = (limits >= LOWEST_RATIO) & (limits <= highest)
+    possible = (limits >= lowest) & (limits <= highest)
     best = np.where(possible, fullness + PULL * np.log(highest / limits), np.inf).argmin()
-    return float(limits[best]) if fullness[best] <= FULLEST_GAP else None
+    return float(limits[best]) if possible[best] and fullness[best] <= FULLEST_GAP else None
 
 
 def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
-    """Flags the share that was set aside, and in a noisy log more: some of its noise got through.
-
-    The limit lies just above a case's ratio, so that rounding cannot change that case's flag.
-    """
+    """Flags the share that was set aside, and in a noisy log more: some of its noise got through."""
     share = max(set_aside * (1 + set_aside), policy.tolerated)
-    return max(policy.floor, 1.01 * log.quantile(max(1 - share, 0.5)))
+    return max(policy.floor, ORDINARY * log.quantile(0.5), log.limit_for(share))
