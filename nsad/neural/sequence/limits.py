@@ -79,6 +79,6 @@ def _gap(log: Ratios, lowest: float, highest: float, policy: Policy) -> float | 
 
 
 def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
-    """Flags the share that was set aside, and in a noisy log more: some of its noise got through."""
+    """Flags the share that was set aside, and more in a noisy log: some noise got through."""
     share = max(set_aside * (1 + set_aside), policy.tolerated)
     return max(policy.floor, ORDINARY * log.quantile(0.5), log.limit_for(share))
