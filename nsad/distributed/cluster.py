@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed.comm import get_address_host
 from distributed.system import MEMORY_LIMIT
 
 from nsad.errors import NsadError
@@ -27,12 +28,14 @@ U = TypeVar("U")
 def connected(scheduler: str | None, most_workers: int) -> Iterator[Client]:
     """To the cluster at this address, or else to one on this machine that lasts for the block."""
     with ExitStack() as stack:
-        address = scheduler or stack.enter_context(local_cluster(_local_workers(most_workers)))
+        workers = _local_workers(most_workers)
+        address = scheduler or stack.enter_context(local_cluster(workers)).scheduler_address
         try:
+            get_address_host(address)  # a client with a mistyped protocol cannot even be closed
             client = stack.enter_context(Client(address, set_as_default=False))
             client.wait_for_workers(1, SECONDS_FOR_A_WORKER)
         except (OSError, ValueError) as error:
-            raise NsadError(f"Found no Dask scheduler with a worker at '{scheduler}'.") from error
+            raise NsadError(f"Found no Dask scheduler with a worker at '{address}'.") from error
         try:
             yield client
         except KilledWorker as error:

@@ -43,6 +43,7 @@ def folders(tmp_path, monkeypatch):
         ("detect log --out nowhere/cases", "there is no folder"),
         ("detect log/a.parquet --out empty", "it is a folder"),
         ("detect log/a.parquet --out cases.csv --scheduler 127.0.0.1:0", "takes a folder"),
+        ("detect log --out cases --scheduler tpc://127.0.0.1:0", "no Dask scheduler"),
         (f"score log --out cases --model '{FORMAT_1}'", "Train a new one"),
     ],
 )
