@@ -7,5 +7,5 @@ try:
 except ImportError as error:
     raise NsadError(
         "A folder of Parquet files is worked through on Dask, which is not installed. "
-        "Install it with: pip install 'nsad[dask]'"
+        "Install it from nsad's checkout with: pip install '.[dask]'"
     ) from error
