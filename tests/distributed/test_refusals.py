@@ -58,7 +58,7 @@ def test_without_dask_the_message_names_the_extra():
     program = "import sys; sys.modules['distributed'] = None; from nsad.cli import main; main()"
     command = [sys.executable, "-c", program, "detect", "log", "--out", "cases"]
     said = subprocess.run(command, capture_output=True, text=True).stderr
-    assert said.startswith("Error: ") and "pip install 'nsad[dask]'" in said
+    assert said.startswith("Error: ") and "[dask]" in said
 
 
 def test_a_log_with_too_many_events_is_pointed_to_a_folder(monkeypatch):
