@@ -13,6 +13,7 @@ from nsad.neural.encoding import BLANK
 from nsad.neural.sequence.course import ROUNDS, STEPS, Course
 from nsad.neural.sequence.exercises import Exercises
 from nsad.neural.sequence.judges import FlowJudge, Judge, ValueJudge
+from nsad.neural.sequence.limits import joint_limit
 from nsad.neural.training import Loss, TrainingPlan, train
 from nsad.neural.usual_order import UsualOrder
 from nsad.progress import OnProgress
@@ -35,20 +36,24 @@ class SequenceAutoencoder(Autoencoder):
     def pretrain(
         self, cases: Traces, weights: Floats, rng: np.random.Generator, on_progress: OnProgress
     ) -> Pretrained:
-        judges, odds = self._judges(cases), np.zeros(len(cases))
+        judges = self._judges(cases)
+        odds = np.zeros((len(judges), len(cases)))
 
         def losses() -> Iterator[Loss]:
-            for judge in judges:
+            for judge, own in zip(judges, odds, strict=True):
                 # Odd steps make their values look odd, so those cases say nothing of the limit.
-                course, sound = Course(judge, cases, weights, rng), odds <= 1
+                course, sound = Course(judge, cases, weights, rng), odds.sum(0) <= 1
                 yield from map(Loss, course.losses(sound))
-                odds[:] += course.finish(sound)
+                own[:] = course.finish(sound)
 
         rounds = ROUNDS * len(judges)
         plan = TrainingPlan(rounds * STEPS, PEAK_RATE, losses(), cycles=rounds)
         train(self, plan, "Pretraining", on_progress)
         next(plan.losses, None)  # the last course finishes after the last step
-        return Pretrained(np.log1p(odds), EVEN_ODDS)
+        limit = joint_limit(odds, weights)
+        for judge in judges:
+            judge.prior -= np.log(limit)
+        return Pretrained(np.log1p(odds.sum(0) / limit), EVEN_ODDS)
 
     def errors(self, cases: Traces) -> Floats:
         columns = []

@@ -10,7 +10,7 @@ from nsad.neural.batching import draw_weighted
 from nsad.neural.sampling import rarest_counts
 from nsad.neural.sequence.exercises import Exercises
 from nsad.neural.sequence.judges import Judge
-from nsad.neural.sequence.limits import Ratios, first_limit, last_limit
+from nsad.neural.sequence.limits import Ratios, first_limit, highest_after_recount, last_limit
 from nsad.neural.sequence.tallies import identities
 
 FOLDS = 5
@@ -39,6 +39,7 @@ class Course:
         rows = np.average(cases.lengths, weights=weights)
         self.copies = int(np.clip(MOST_COPIED_ROWS / rows, FOLDS, MOST_COPIES))
         self.odd = np.zeros(len(cases), bool)
+        self.highest = np.inf  # of the last limit
         usual = max(ESTABLISHED * weights.sum(), FOLDS)
         noisy = rarest_counts(judge.relevant(cases), weights) < usual
         self.established = max(usual, ESTABLISHED_IN_NOISE * weights[noisy].sum())
@@ -57,9 +58,11 @@ class Course:
         sources, views = self._draw(self.copies // 4)
         copies = self._ratios(judge.corrupt(sources, rng)[0], views, np.zeros(len(views)))
         ratios = self._ratios_of_log()
-        limit = first_limit(Ratios(ratios[among], self.weights[among]), copies, judge.policy)
+        log = Ratios(ratios[among], self.weights[among])
+        limit = first_limit(log, copies, judge.policy)
         self.odd = ratios > limit
         if judge.recounts:
+            self.highest = highest_after_recount(limit, log.share_above(limit), judge.policy)
             self._count()
         yield from self._exercises(np.zeros(self.copies)).losses(STEPS, rng)
 
@@ -67,7 +70,9 @@ class Course:
         """Set the judge's prior so that odds above one are flagged, and give each case's odds."""
         ratios, weights = self._ratios_of_log(), self.weights[among]
         set_aside = float(np.average(self.odd[among], weights=weights))
-        limit = last_limit(Ratios(ratios[among], weights), set_aside, self.judge.policy)
+        limit = last_limit(
+            Ratios(ratios[among], weights), set_aside, self.highest, self.judge.policy
+        )
         self.judge.prior.fill_(-np.log(limit))
         self.judge.features.drop_folds()
         return ratios / limit

@@ -15,9 +15,9 @@ DOUBT = 0.5  # the odds of an anomaly from which a case is set aside
 MILDER = 20  # anomalies that are common look milder than copies: by this times their share
 CLEAR_OF_MEDIAN = 15  # but in a loose process, ordinary cases reach so many times the median
 FULLEST_GAP = 0.25  # its cases in each unit of log ratio, as a share of the cases above it
-LOWEST_RATIO = 0.4  # below it, a gap only parts a strict branch of the process from a loose one
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
 ORDINARY = 3  # most cases are ordinary, so every limit is at least so many times the median
+MOST_LIFTED = 0.01  # the share of cases that may be flagged only by the sum of both judges
 PULL = 0.1  # back towards Bayes' limit, so that only a clear gap moves it far
 
 
@@ -28,7 +28,7 @@ class Policy:
     recurring: float  # the share of cases that one deviation may recur in
     suspect: float  # the ratio that is suspect even in a log that seems clean
     tolerated: float  # the share of a clean log that may be flagged
-    floor: float  # the lowest ratio that is flagged
+    floor: float  # the lowest ratio that is flagged, or taken for a gap
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,45 @@ def anomalous_share(log: Ratios, copies: Floats) -> float:
 
 def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
     """A clear gap below the limit that Bayes' rule gives or, if there is none, near that limit."""
-    share = max(anomalous_share(log, copies), policy.tolerated)
+    eased, bayes = _bayes_limits(anomalous_share(log, copies), policy)
+    median, tolerated = log.quantile(0.5), max(policy.suspect, log.quantile(1 - policy.tolerated))
+    gap = _gap(log, _lowest(log, policy), min(bayes, tolerated), policy)
+    near = min(max(CLEAR_OF_MEDIAN * median, eased), bayes, tolerated)
+    return gap or max(near, ORDINARY * median)
+
+
+def last_limit(log: Ratios, set_aside: float, highest: float, policy: Policy) -> float:
+    """Flags the share that was set aside, and more in a noisy log: some noise got through."""
+    share = max(set_aside * (1 + set_aside), policy.tolerated)
+    return max(_lowest(log, policy), min(log.limit_for(share), highest))
+
+
+def highest_after_recount(first: float, set_aside: float, policy: Policy) -> float:
+    """Odd cases look odder once they leave the counts, which is no reason to spare milder ones."""
+    return min(first, max(1, _bayes_limits(set_aside, policy)[0]))
+
+
+def joint_limit(odds: Floats, weights: Floats) -> float:
+    """By judge and case. A crowd just below one judge's limit must not be lifted by the other."""
+    singly = Ratios(odds.max(0), weights).share_above(1)
+    return max(1, Ratios(odds.sum(0), weights).limit_for(singly + MOST_LIFTED))
+
+
+def _bayes_limits(share: float, policy: Policy) -> tuple[float, float]:
+    """For anomalies that are milder than the copies, and for those that are like them."""
+    share = max(share, policy.tolerated)
     bayes = DOUBT * (1 - share) / share
-    tolerated = max(policy.suspect, log.quantile(1 - policy.tolerated))
-    eased = np.clip(CLEAR_OF_MEDIAN * log.quantile(0.5), bayes / (1 + MILDER * share), bayes)
-    lowest = max(LOWEST_RATIO, ORDINARY * log.quantile(0.5))
-    gap = _gap(log, lowest, max(lowest, min(bayes, tolerated)), policy)
-    return gap or max(lowest, float(min(eased, tolerated)))
+    return bayes / (1 + MILDER * share), bayes
+
+
+def _lowest(log: Ratios, policy: Policy) -> float:
+    return max(policy.floor, ORDINARY * log.quantile(0.5))
 
 
 def _gap(log: Ratios, lowest: float, highest: float, policy: Policy) -> float | None:
     """Anomalies of kinds that the noise lacks have low ratios, and still stand apart."""
+    if highest <= lowest:
+        return None
     margin = 4 * BLUR
     edges = np.arange(np.log(lowest) - margin, np.log(highest) + margin, BLUR / BINS_PER_BLUR)
     shares = np.histogram(np.log(log.values), edges, weights=log.weights / log.weights.sum())[0]
@@ -76,9 +104,3 @@ def _gap(log: Ratios, lowest: float, highest: float, policy: Policy) -> float | 
     possible = (limits >= lowest) & (limits <= highest)
     best = np.where(possible, fullness + PULL * np.log(highest / limits), np.inf).argmin()
     return float(limits[best]) if possible[best] and fullness[best] <= FULLEST_GAP else None
-
-
-def last_limit(log: Ratios, set_aside: float, policy: Policy) -> float:
-    """Flags the share that was set aside, and more in a noisy log: some noise got through."""
-    share = max(set_aside * (1 + set_aside), policy.tolerated)
-    return max(policy.floor, ORDINARY * log.quantile(0.5), log.limit_for(share))
