@@ -88,6 +88,8 @@ def test_allowing_a_cause_of_common_steps_clears_just_the_forecast_cases(user, m
     user.go("Rules")
     user.tab("Causes of the flags")
     card = user.cause(describe_cause(cause))
+    while not card.count():
+        user.click("Next page")
     expect(card).to_contain_text(f"Would clear {len(expected[0])} case")
     expect(card.locator(".marked").first).to_be_visible()
     user.click("This is allowed", card)

@@ -86,6 +86,8 @@ def test_a_page_left_open_over_a_restart_says_that_the_file_is_gone(new_user, tm
         user.enter()
         user.upload("log.tab", MIDNIGHTS)
         user.sees("How the file was read")
+        # The preview's script loads late, and could not be fetched from a stopped server.
+        expect(user.page.get_by_test_id("stDataFrame").locator("canvas").first).to_be_visible()
         user.sit_through_restart()
         user.click("Use this log")
         user.sees("Please choose the file again")

@@ -23,7 +23,7 @@ FAINT_TEXT = """() => {
         return e.innerText && Math.max(ratio, 1 / ratio) < 4.5;
     }).map(e => e.innerText);
 }"""
-TOO_WIDE = """() => [...document.querySelectorAll('.nsad-table, .nsad-trace, .stButton')]
+TOO_WIDE = """() => [...document.querySelectorAll('.nsad-scroll, .nsad-trace, .stButton')]
     .filter(e => e.getBoundingClientRect().right > innerWidth).map(e => e.innerText)"""
 
 
@@ -35,7 +35,8 @@ def test_every_page_is_legible_and_fits_the_screen(new_user, theme):
     assert (paper == "rgb(255, 255, 255)") == (theme == "light")
     user.load_sample()
     user.wait_for_results()
-    for step in ["Load", "Rules", "Fine-tune", "Results", "Review", "Next month", "Projects"]:
+    steps = "Load, Rules, Fine-tune, Results, Review, Overview, Next month, Projects"
+    for step in steps.split(", "):
         user.go(step)
         user.page.wait_for_function("!document.getAnimations().length")
         assert user.page.evaluate(FAINT_TEXT) == []

@@ -59,7 +59,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
             Markup().join(Markup("<{0}>{1}</{0}>").format(tag, text) for text in texts)
         )
 
-    return Markup('<table class="nsad-table"><thead>{}</thead><tbody>{}</tbody></table>').format(
+    markup = '<table class="nsad-table"><thead>{}</thead><tbody>{}</tbody></table>'
+    return Markup(f'<div class="nsad-scroll">{markup}</div>').format(
         cells("th", header), Markup().join(cells("td", row) for row in rows)
     )
 
