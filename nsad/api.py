@@ -1,6 +1,6 @@
 """The Python interface. Wherever a log is taken, a path or a data frame will do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,7 +13,6 @@ from nsad.declare.validation import validate
 from nsad.detection.settings import Settings
 from nsad.errors import NsadError
 from nsad.feedback.arguments import Allowed, Rules, Verdicts, as_register, as_rules, as_verdicts
-from nsad.feedback.verdict_file import read_verdicts
 from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import EventLog
 from nsad.log.read import reader
@@ -147,7 +146,7 @@ def detect_folder(
 
     job = Job(folder, out, findings, scheduler, ReadOptions(**options), on_progress)
     settings = _settings(method, attributes, seed)
-    return job.detect(settings, as_register(rules, allow, require), _judged(verdicts))
+    return job.detect(settings, as_register(rules, allow, require), as_verdicts(verdicts))
 
 
 def score_folder(
@@ -167,7 +166,7 @@ def score_folder(
     from nsad.distributed.jobs import Job
 
     job = Job(folder, out, findings, scheduler, ReadOptions(**options), on_progress)
-    return job.score(model, as_register((), allow, require), _judged(verdicts))
+    return job.score(model, as_register((), allow, require), as_verdicts(verdicts))
 
 
 def update(
@@ -210,12 +209,6 @@ def load_model(path: Path | str) -> "Detector":
     from nsad.storage.model_file import restore_model
 
     return restore_model(data)
-
-
-def _judged(verdicts: Verdicts | None) -> dict[str, str]:
-    if isinstance(verdicts, Mapping):
-        verdicts = pd.DataFrame(list(verdicts.items()), columns=["case", "verdict"])
-    return {} if verdicts is None else read_verdicts(verdicts)
 
 
 def _settings(method: str, attributes: Iterable[str], seed: int) -> Settings:

@@ -46,7 +46,6 @@ def writes(formats: str) -> Callable[[Command], Command]:
     return click.option("--out", required=True, type=OUTPUT, help=f"File to write: {formats}.")
 
 
-writes_findings = writes(".csv, .xlsx, .parquet, .xes (the log with flags) or .html (a report)")
 takes_labels = click.option(
     "--labels", type=INPUT, help="Table of known anomalies, only to print precision and recall."
 )

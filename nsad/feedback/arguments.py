@@ -35,12 +35,12 @@ def as_register(ticks: Rules, allow: Allowed, require: Rules) -> Register:
     return ticked.adding(*allow.decisions)
 
 
-def as_verdicts(verdicts: Verdicts | None, log: EventLog) -> dict[str, str]:
+def as_verdicts(verdicts: Verdicts | None, log: EventLog | None = None) -> dict[str, str]:
     if verdicts is None:
         return {}
     if isinstance(verdicts, Mapping):
         verdicts = pd.DataFrame(list(verdicts.items()), columns=["case", "verdict"])
     judged = read_verdicts(verdicts)
-    if judged and not log.case_ids.isin(judged).any():
+    if judged and log and not log.case_ids.isin(judged).any():
         raise NsadError(f"None of the judged cases is in this log: {quoted(judged)}.")
     return judged
