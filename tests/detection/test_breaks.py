@@ -67,3 +67,9 @@ def test_steps_that_are_missing_together_have_a_cause_of_their_own():
 def test_what_the_export_cut_off_is_not_missing():
     assert blamed(["abcdef"], "abc", still_running=True) == set()
     assert blamed(["abcdef"], "cdef", already_begun=True) == set()
+
+
+def test_a_repetition_is_marked_where_it_repeats_even_if_the_first_is_the_misplaced_one():
+    rules = UsualRules(Norms.learn(log_of(["abcde"] * 300 + ["adbcde"])), 0.05)
+    [found] = deviations(Case(tuple("adbcde"), tuple(range(6))), [9] * 7, 1, rules, Naming())
+    assert (str(found.named_by.rule), found.event) == ("Absence2[d]", 4)

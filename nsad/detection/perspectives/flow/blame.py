@@ -83,7 +83,8 @@ def deviations(
         lacking = (name.missing,) if name.missing else ()
         sure = _is_glaring(chosen) or _stands_alone(name, naming)
         doubt = max(doubts) if sure else max(doubts[row] for row in chosen.rows)
-        found.append(Deviation(name, chosen.event, doubt, lacking))
+        event = name.event if name.times > 1 else chosen.event  # it is the later one that repeats
+        found.append(Deviation(name, event, doubt, lacking))
         explained.update(chosen.breaks, chosen.excuses)
         claimed |= chosen.rows
         for suspect in suspects:
