@@ -8,7 +8,16 @@ from nsad.detection.thresholds import default_threshold
 from nsad.detection.ties import tied_rows
 from nsad.errors import NsadError
 from nsad.log.boundaries import export_cuts
-from nsad.log.eventlog import ACTIVITY, CASE, RESOURCE, TIMESTAMP, EventLog, Integers, Traces
+from nsad.log.eventlog import (
+    ACTIVITY,
+    CASE,
+    RESOURCE,
+    TIMESTAMP,
+    EventLog,
+    Floats,
+    Integers,
+    Traces,
+)
 from nsad.neural.encoding import Vocabulary
 from nsad.neural.sampling import rare_first_sample, uniform_sample
 from nsad.neural.training import initialise
@@ -33,7 +42,7 @@ def pretrain(
     tied, rows = tied_rows(log, cases), TRAINING_CELLS // len(vocabulary.names)
     if settings.method == "paper":
         chosen = uniform_sample(log.traces, rows, MIN_CASES, rng)
-        weights = np.ones(len(chosen))
+        weights: Floats = np.ones(len(chosen))
     else:
         cases = Traces(cases.values[sorted_ties(cases, tied)], cases.offsets)
         chosen, weights = rare_first_sample(cases, min(rows, TRAINING_ROWS), MIN_CASES, rng)

@@ -45,7 +45,7 @@ def lowest_errors(
     From `order`, events are moved among their ties while a case is above the threshold.
     """
     errors = measure(Traces(cases.values[order], cases.offsets))
-    moments = np.cumsum(~tied)
+    moments: Integers = np.cumsum(~tied)
     odd = (pool(errors, cases.offsets) > threshold) & np.logical_or.reduceat(
         tied, cases.offsets[:-1]
     )

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
-from distributed.comm import get_address_host
+from distributed.comm.addressing import get_address_host
 from distributed.system import MEMORY_LIMIT
 
 from nsad.errors import NsadError

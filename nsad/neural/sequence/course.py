@@ -51,7 +51,7 @@ class Course:
         # Were every copy unique, a deviation that a handful of cases share would pass for normal.
         most = max(1, judge.policy.recurring * self.weights.sum())
         recurs = rng.random(self.copies) < RECURRING_COPIES
-        exercises = self._exercises(recurs * np.floor(most ** rng.random(self.copies)))
+        exercises = self._exercises(np.floor(most ** rng.random(self.copies)) * recurs)
         judge.network.start_from(exercises.faults.features, exercises.beside.features)
         yield from exercises.losses(STEPS, rng)
 
