@@ -27,7 +27,7 @@ def test_saved_findings_are_the_same(tuned, shop_log):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_every_format_version_still_scores_as_it_did(method, version):
     path = FIXTURES / f"{method}-v{version}.nsad"
     then = pd.read_csv(path.with_suffix(".csv"), index_col="case")
