@@ -15,7 +15,7 @@ from nsad.neural.knowledge import Knowledge
 from nsad.neural.logic import NOT
 from nsad.neural.training import Loss, TrainingPlan
 
-STEPS, RATE, REPLAYED_CASES = 60, 0.02, 8
+STEPS, RATE, REPLAYED_CASES = 60, 0.04, 8
 FOR_ALL_EVENTS = AggregPMeanError(p=4)
 
 

@@ -1,9 +1,12 @@
+import pandas as pd
 import pytest
 
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule, read_decl
+from nsad.detection.detector import Detector
 from nsad.evaluation.metrics import read_labels
 from nsad.evaluation.samples import FOLDER, SAMPLES, sample_files
+from nsad.feedback.arguments import as_register
 from nsad.log.read.reader import read_log
 
 
@@ -38,3 +41,13 @@ def test_normal_cases_keep_the_controls_and_tampered_ones_break_them(sample):
     broken = check(log, [parse_rule(line) for line in sample.controls]).violated.any(axis=0)
     assert not broken[kinds == "normal"].any()
     assert broken[kinds.isin(sample.tamperings)].all()
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_samples_rare_paths_are_flagged_until_they_are_ticked(name):
+    sample = SAMPLES[name]
+    log, labels = read_log(sample.log_path), pd.read_csv(sample.labels_path, keep_default_na=False)
+    rare = ((labels["path"] != "") & (labels["kind"] == "normal")).to_numpy()
+    detector = Detector.pretrain(log)
+    assert detector.score(log).flagged[rare].mean() > 0.9
+    assert detector.score(log, as_register(sample.rules, (), ())).flagged[rare].mean() < 0.1

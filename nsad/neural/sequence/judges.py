@@ -120,7 +120,7 @@ class Judge(nn.Module, ABC):
 class FlowJudge(Judge):
     """With names, it would learn the log's own recurring anomalies by heart."""
 
-    policy = Policy(recurring=0.01, suspect=2, tolerated=0.003, floor=0.5)
+    policy = Policy(recurring=0.01, suspect=2, tolerated=0.003, floor=0.5, rare_paths=0.03)
     recounts, learns_names = True, False
     features: FlowFeatures
 

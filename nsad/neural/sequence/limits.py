@@ -18,6 +18,7 @@ FULLEST_GAP = 0.25  # its cases in each unit of log ratio, as a share of the cas
 BLUR, BINS_PER_BLUR = 0.35, 10  # in log ratio
 ORDINARY = 3  # most cases are ordinary, so every limit is at least so many times the median
 MOST_LIFTED = 0.01  # the share of cases that may be flagged only by the sum of both judges
+VOID = 4  # a factor in ratio; around the lowest limit it must hold next to no case
 PULL = 0.1  # back towards Bayes' limit, so that only a clear gap moves it far
 
 
@@ -29,6 +30,7 @@ class Policy:
     suspect: float  # the ratio that is suspect even in a log that seems clean
     tolerated: float  # the share of a clean log that may be flagged
     floor: float  # the lowest ratio that is flagged, or taken for a gap
+    rare_paths: float = 0  # the share of cases that a void below them may add to the flags
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,13 @@ def first_limit(log: Ratios, copies: Floats, policy: Policy) -> float:
     median, tolerated = log.quantile(0.5), max(policy.suspect, log.quantile(1 - policy.tolerated))
     gap = _gap(log, _lowest(log, policy), min(bayes, tolerated), policy)
     near = min(max(CLEAR_OF_MEDIAN * median, eased), bayes, tolerated)
-    return gap or max(near, ORDINARY * median)
+    limit = gap or max(near, ORDINARY * median)
+    # In a strict process, rare paths lie between the ordinary cases and the anomalies. The gap
+    # above them may be the nearer one, but it is the expert who says that they are legitimate.
+    lowest = _lowest(log, policy)
+    void = log.share_above(lowest / VOID) - log.share_above(lowest * VOID**0.5) <= policy.tolerated
+    few = log.share_above(lowest) - log.share_above(limit) < policy.rare_paths
+    return min(limit, lowest * VOID**0.5) if void and few else limit
 
 
 def last_limit(log: Ratios, set_aside: float, highest: float, policy: Policy) -> float:
