@@ -15,7 +15,9 @@ from nsad.neural.knowledge import Knowledge
 from nsad.neural.logic import NOT
 from nsad.neural.training import Loss, TrainingPlan
 
-STEPS, RATE, REPLAYED_CASES = 60, 0.04, 8
+STEPS, RATE, REPLAYED_CASES = 60, 0.06, 8
+EVENTS_OF_A_PATH = 4  # their errors add up, so each may have only its share of the threshold
+NOTABLE = 0.15  # a truth of Fault
 FOR_ALL_EVENTS = AggregPMeanError(p=4)
 
 
@@ -31,15 +33,17 @@ def teaching_plan(
     errors, is_allowed = autoencoder.differentiable_errors(cases), torch.from_numpy(allowed)
 
     def fault() -> Tensor:
-        """One half at the threshold. Unlike a probability, it still has a slope far above."""
-        return (now := errors()) / (now + threshold)
+        """Unlike a probability, it still has a slope far above the threshold."""
+        return (now := errors()) / (now + threshold / EVENTS_OF_A_PATH)
 
     def losses() -> Iterator[Loss]:
         with torch.no_grad():
             before = fault()
+        # Most events of an allowed case never looked faulty, and would dilute those that do.
+        cleared = is_allowed[:, None] & (before > NOTABLE)
         while True:
             now = fault()
-            sides = NOT(now[is_allowed]), NOT((now - before)[~is_allowed].abs())
+            sides = NOT(now[cleared]), NOT((now - before)[~cleared].abs())
             axioms = [FOR_ALL_EVENTS(side.flatten(), dim=0) for side in sides if len(side)]
             replayed = join(
                 knowledge.sample_positives(REPLAYED_CASES, rng),
