@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nsad.log.eventlog import Floats, Integers, Mask, Traces
+from nsad.log.eventlog import Floats, Integers, Traces
 
 
 def draw(population: int, count: int, rng: np.random.Generator) -> Integers:
@@ -14,11 +14,6 @@ def draw(population: int, count: int, rng: np.random.Generator) -> Integers:
 
 def sample(cases: Traces, count: int, rng: np.random.Generator) -> Traces:
     return cases.take(draw(len(cases), count, rng))
-
-
-def subsample(cases: Traces, among: Mask, most: int, rng: np.random.Generator) -> Traces:
-    """At most so many of the marked cases, and none twice."""
-    return cases.take(rng.permutation(np.flatnonzero(among))[:most])
 
 
 def batches_of(order: Integers, lengths: Integers, rows: int) -> list[Integers]:

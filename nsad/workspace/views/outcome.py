@@ -117,12 +117,6 @@ def scored_outcome(project: Project, run: Run) -> Outcome:
     return _certain(outcome_of(project, run, project.first_log))
 
 
-def baseline_outcome(project: Project) -> Outcome | None:
-    """The first run's, at its own threshold: the flags before anybody had a say."""
-    runs = project.runs()
-    return undecided_outcome(project, replace(runs[0], threshold=None)) if runs else None
-
-
 def undecided_outcome(project: Project, run: Run) -> Outcome:
     return _certain(_outcome_under(project, run, project.first_log, Register()))
 
