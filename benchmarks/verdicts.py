@@ -15,7 +15,7 @@ from nsad.detection.settings import LossWeights, Settings
 from nsad.detection.teaching import draw_lessons
 from nsad.evaluation.anomalies import Case, Deviation, Source, twice
 from nsad.evaluation.injection import Injector, inject
-from nsad.feedback.records import ANOMALY, LEGITIMATE
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.log.eventlog import Mask
 from nsad.log.read.reader import read_log
 

@@ -58,7 +58,7 @@ def write_findings(
 
 
 def _report(title: str, result: "Result", model: "Detector") -> str:
-    from nsad.feedback.records import Verdict
+    from nsad.feedback.verdicts import Verdict
     from nsad.report.html import html_report
     from nsad.report.overview import OpenFindings, Overview
     from nsad.report.why import Why

@@ -19,7 +19,7 @@ from nsad.detection.findings import RULE, findings_table, join_findings
 from nsad.detection.result import OPEN, Result
 from nsad.detection.ticks import causes_under, shared_causes
 from nsad.feedback.decisions import Allowance, Register, label
-from nsad.feedback.records import ANOMALY, LEGITIMATE
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.log.eventlog import EventLog, Mask
 
 BY_LESSON, BY_VERDICT = "learnt from verdicts", "judged legitimate"  # in `closed_by`

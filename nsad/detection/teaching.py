@@ -13,7 +13,7 @@ from nsad.detection.questions import MOST_TO_CLEAR, MOST_TO_FLAG, cost_in_verdic
 from nsad.detection.result import Result
 from nsad.detection.settings import LossWeights
 from nsad.feedback.lessons import Lessons
-from nsad.feedback.records import ANOMALY
+from nsad.feedback.verdicts import ANOMALY
 from nsad.log.eventlog import Integers, Mask
 from nsad.neural.verdict_axioms import Testimony, learn_causes
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from nsad.errors import NsadError
-from nsad.feedback.records import JUDGEMENTS, UNSURE
 from nsad.feedback.text_table import read_text_table
+from nsad.feedback.verdicts import JUDGEMENTS, UNSURE
 from nsad.log.read.options import quoted
 from nsad.log.read.source import Source
 

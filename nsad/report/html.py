@@ -13,7 +13,7 @@ from nsad.detection.cause_wording import describe_cause
 from nsad.detection.result import Result
 from nsad.detection.settings import LossWeights, Settings
 from nsad.feedback.decisions import Allowance, Requirement, SignOff, label, subject_of
-from nsad.feedback.records import ANOMALY, Verdict
+from nsad.feedback.verdicts import ANOMALY, Verdict
 from nsad.log.eventlog import Integers
 from nsad.report.changes import closed_cases, flag_changes, verdict_changes
 from nsad.report.charts import error_histogram

@@ -16,7 +16,7 @@ from nsad.detection.cause_wording import describe_cause
 from nsad.detection.findings import RULE
 from nsad.detection.resolution import JUDGED_AN_ANOMALY
 from nsad.detection.result import Result
-from nsad.feedback.records import ANOMALY, LEGITIMATE, UNSURE, Verdict
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE, UNSURE, Verdict
 from nsad.log.eventlog import Mask
 from nsad.report.why import Why
 from nsad.report.wording import day

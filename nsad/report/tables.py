@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from nsad.detection.result import Result
-from nsad.feedback.records import Verdict
+from nsad.feedback.verdicts import Verdict
 from nsad.log.eventlog import CASE, EventLog
 
 COLUMNS = [CASE, "score", "flagged", "kind", "position", "reason"]

@@ -19,7 +19,7 @@ from nsad.feedback.fingerprints import (
     pack_fingerprints,
     unpack_fingerprints,
 )
-from nsad.feedback.records import ANOMALY, LEGITIMATE, Verdict
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE, Verdict
 from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.workspace.caching import per_project
 from nsad.workspace.database import Database, now, reading_records

@@ -14,7 +14,7 @@ from nsad.declare.checking import check
 from nsad.detection.cause_wording import describe_cause
 from nsad.detection.findings import rule_in
 from nsad.evaluation.samples import SAMPLES
-from nsad.feedback.records import ANOMALY
+from nsad.feedback.verdicts import ANOMALY
 from nsad.log.read.reader import read_log
 from nsad.progress import ignore_progress
 from nsad.workspace.project_store import ProjectStore

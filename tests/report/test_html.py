@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from nsad.declare.rule import Rule
 from nsad.detection.settings import Settings
 from nsad.feedback.decisions import Register, SignOff, Tick
-from nsad.feedback.records import Verdict
+from nsad.feedback.verdicts import Verdict
 from nsad.report import html
 from nsad.report.overview import OpenFindings, Overview
 from nsad.report.why import Why

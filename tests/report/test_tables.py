@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from nsad.feedback.records import Verdict
+from nsad.feedback.verdicts import Verdict
 from nsad.log.write.writer import log_bytes, table_bytes
 from nsad.report.tables import cases_table, log_with_flags
 from tests.logs import log_of

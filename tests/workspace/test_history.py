@@ -15,7 +15,7 @@ import nsad
 from nsad.cli import main
 from nsad.declare.decl import parse_rule
 from nsad.feedback.decisions import Allowance, Requirement
-from nsad.feedback.records import ANOMALY, LEGITIMATE
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.progress import ignore_progress
 from nsad.workspace.history import case_store
 from nsad.workspace.history.relearning import learn_again

@@ -12,7 +12,7 @@ from nsad.detection.questions import NEAR
 from nsad.detection.resolution import BY_LESSON, BY_VERDICT
 from nsad.detection.result import ALREADY_BEGUN, OPEN, STILL_RUNNING
 from nsad.feedback.decisions import Register, Tick, label
-from nsad.feedback.records import LEGITIMATE
+from nsad.feedback.verdicts import LEGITIMATE
 from nsad.log.eventlog import TIMESTAMP
 from nsad.report.wording import describe_sign_off, plain_reason
 from nsad.ui.review.alignment import alignment

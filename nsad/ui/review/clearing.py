@@ -9,7 +9,7 @@ from nsad.detection.findings import RULE
 from nsad.detection.resolution import VERDICT
 from nsad.detection.result import OPEN
 from nsad.feedback.decisions import Allowance, Tick, label
-from nsad.feedback.records import ANOMALY
+from nsad.feedback.verdicts import ANOMALY
 from nsad.ui.shared import steps, text
 from nsad.ui.shared.actions import action, bound
 from nsad.ui.shared.answers import answer_cause, effect_badges, signature

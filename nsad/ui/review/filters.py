@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from nsad.detection.cause_wording import describe_cause
-from nsad.feedback.records import JUDGEMENTS
+from nsad.feedback.verdicts import JUDGEMENTS
 from nsad.log.eventlog import Integers
 from nsad.ui.review.state import ReviewState
 from nsad.ui.review.verdict_form import Review

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from nsad.feedback.records import JUDGEMENTS, Verdict
+from nsad.feedback.verdicts import JUDGEMENTS, Verdict
 from nsad.log.eventlog import Integers
 from nsad.ui.review import keys
 from nsad.ui.review.state import ReviewState

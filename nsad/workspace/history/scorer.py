@@ -18,8 +18,8 @@ from nsad.detection import result as results
 from nsad.detection.findings import MISSING, RULE
 from nsad.detection.resolution import Resolver
 from nsad.feedback.decisions import Allowance, Decision, Register
-from nsad.feedback.records import ANOMALY, LEGITIMATE
 from nsad.feedback.rows import decision_from_row, decision_row
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.log.eventlog import EventLog, Integers
 from nsad.log.gaps import Gap
 from nsad.log.window import DAWN, DUSK, Waits, Window

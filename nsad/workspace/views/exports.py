@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from nsad.feedback.records import Verdict
+from nsad.feedback.verdicts import Verdict
 from nsad.log.write.writer import log_bytes, spreadsheet_csv, table_bytes
 from nsad.report.html import html_report
 from nsad.report.tables import cases_table, findings_rows, log_with_flags

@@ -12,7 +12,7 @@ from nsad.detection.findings import RULE
 from nsad.detection.resolution import Resolver
 from nsad.detection.result import Result
 from nsad.feedback.decisions import Decision, Register
-from nsad.feedback.records import ANOMALY
+from nsad.feedback.verdicts import ANOMALY
 from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog, Floats, Integers, Mask
 from nsad.workspace.caching import per_project
 from nsad.workspace.database import Blob, damaged

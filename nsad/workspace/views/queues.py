@@ -3,7 +3,7 @@
 import numpy as np
 
 from nsad.detection.questions import most_instructive
-from nsad.feedback.records import ANOMALY, LEGITIMATE
+from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.log.attributes import amount_candidates
 from nsad.log.eventlog import Floats, Integers, Mask
 from nsad.workspace.caching import per_project
