@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from nsad.log.eventlog import EventLog
+from nsad.log.read.building import build_log
 from nsad.log.read.columns import guess_columns
 from nsad.log.read.later_files import carried_over
 from nsad.log.read.options import ReadOptions
 from nsad.log.read.raw_table import RawTable
-from nsad.log.read.reader import PARSING, build_log, read_table
+from nsad.log.read.reader import PARSING, read_table
 from nsad.log.read.source import Upload
 from nsad.workspace.once import Once
 

@@ -7,7 +7,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from nsad.evaluation.samples import SAMPLES
-from nsad.log.read.reader import Upload, read_log
+from nsad.log.read.reader import read_log
+from nsad.log.read.source import Upload
 
 SAMPLE = SAMPLES["purchasing"]
 LABELS = pd.read_csv(SAMPLE.labels_path)

@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from nsad.errors import NsadError
 from nsad.log import limits
-from nsad.log.attributes import attribute_candidates
 from nsad.log.eventlog import EventLog
 from nsad.log.read.building import build_log
 from nsad.log.read.column_names import SURE, plain
@@ -26,8 +25,6 @@ from nsad.log.read.raw_table import RawTable
 from nsad.log.read.source import ZIP, Source, Upload, opened, peek
 from nsad.log.read.typed_tables import as_frame, read_frame, read_parquet
 from nsad.log.read.xes import read_xes
-
-__all__ = ["PARSING", "Upload", "attribute_candidates", "build_log", "read_log", "read_table"]
 
 PARSING = ("sheet", "encoding", "separator", "header_row", "object_type")
 

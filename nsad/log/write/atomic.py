@@ -31,11 +31,6 @@ def replacing(path: Path | str) -> Iterator[IO[bytes]]:
         raise NsadError(f"Cannot write '{path}': {error.strerror or error}.") from error
 
 
-def write_bytes(data: bytes, path: Path | str) -> None:
-    with replacing(path) as file:
-        file.write(data)
-
-
 def sync_folder(folder: Path) -> None:
     """Makes a rename in the folder last."""
     with suppress(OSError):  # Windows and some network drives cannot sync a folder

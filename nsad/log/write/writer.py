@@ -13,7 +13,6 @@ import pandas as pd
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog
 from nsad.log.write.atomic import replacing
-from nsad.log.write.atomic import write_bytes as write_bytes
 from nsad.log.write.delimited import write_csv
 from nsad.log.write.events import exported_events, with_offsets_spelled
 from nsad.log.write.excel import write_excel
@@ -23,6 +22,11 @@ from nsad.log.write.xes import write_xes
 _TABLE_WRITERS = {".csv": write_csv, ".xlsx": write_excel, ".parquet": write_parquet}
 TABLE_SUFFIXES = tuple(_TABLE_WRITERS)
 LOG_SUFFIXES = (*TABLE_SUFFIXES, ".xes")
+
+
+def write_bytes(data: bytes, path: Path | str) -> None:
+    with replacing(path) as file:
+        file.write(data)
 
 
 def write_log(log: EventLog, path: Path | str) -> None:
