@@ -20,7 +20,7 @@ from nsad.evaluation.injection import inject
 from nsad.log.eventlog import CASE, TIMESTAMP, EventLog, Mask
 from nsad.log.stacking import compact, joined
 from nsad.log.write.writer import write_log
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import restore_detector
 

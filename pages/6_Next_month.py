@@ -6,7 +6,7 @@ from nsad.ui.next_month.process_changes import learn_again_form, process_changes
 from nsad.ui.shared import steps
 from nsad.ui.shared.readiness import require_run
 from nsad.ui.shared.shell import page
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 from nsad.workspace.records import PERIOD
 
 with page(steps.NEXT_MONTH) as visit:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import nsad
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.views.outcome import scored_outcome
 

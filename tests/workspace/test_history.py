@@ -18,9 +18,9 @@ from nsad.feedback.decisions import Allowance, Requirement
 from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
 from nsad.progress import ignore_progress
 from nsad.workspace.history import case_store
+from nsad.workspace.history.history import History
 from nsad.workspace.history.relearning import learn_again
 from nsad.workspace.history.scorer import HistoryScorer
-from nsad.workspace.history.updates import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.runs import score
 from nsad.workspace.views.outcome import outcome_of

@@ -14,7 +14,7 @@ from nsad.errors import NsadError
 from nsad.feedback.decisions import Tick
 from nsad.progress import ignore_progress
 from nsad.workspace import database
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.records import Recipe
 from nsad.workspace.runs import score

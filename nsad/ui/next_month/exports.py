@@ -13,8 +13,9 @@ from nsad.ui.next_month import work
 from nsad.ui.shared import text
 from nsad.ui.shared.paging import paged
 from nsad.ui.shared.upload import ask_for_log
+from nsad.workspace.history.history import History
 from nsad.workspace.history.state import Receipt
-from nsad.workspace.history.updates import Doubtful, History, gap_note
+from nsad.workspace.history.updates import Doubtful, gap_note
 from nsad.workspace.home import Home
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry

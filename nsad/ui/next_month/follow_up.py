@@ -7,7 +7,7 @@ from nsad.analysis.follow_up import OPEN
 from nsad.ui.review.state import Selection, review_button
 from nsad.ui.shared import text
 from nsad.ui.shared.paging import paged
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 
 _MEANINGS = {
     "new": "Cases with a finding that this export brought.",

@@ -12,8 +12,8 @@ from nsad.ui.next_month import work
 from nsad.ui.next_month.follow_up import review_cases
 from nsad.ui.shared import text
 from nsad.ui.shared.actions import action
+from nsad.workspace.history.history import History
 from nsad.workspace.history.relearning import learn_again
-from nsad.workspace.history.updates import History
 from nsad.workspace.records import PERIOD
 
 _MOST_SHOWN = 3

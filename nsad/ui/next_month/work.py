@@ -7,7 +7,7 @@ import streamlit as st
 from nsad.progress import OnProgress
 from nsad.ui.shared import text
 from nsad.ui.shared.progress import TRAINER, watch
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 
 _REFRESHING = "Scoring the history"
 

@@ -63,20 +63,12 @@ class CaseStore:
         last = self._last_page()
         if last:
             sql = f"SELECT id, page FROM cases WHERE page = ? AND id NOT {LISTED}"
-            log = joined(
-                [
-                    self._load(
-                        self.connection.execute(sql, [last, json.dumps(log.case_ids.tolist())])
-                    ),
-                    log,
-                ]
-            )
+            staying = self.connection.execute(sql, [last, json.dumps(log.case_ids.tolist())])
+            log = joined([self._load(staying), log])
         pages = (last or 1) + log.traces.offsets[:-1] // PAGE_EVENTS
         for page, cases in pd.Series(pages).groupby(pages).indices.items():
-            digest = store_blob(
-                self.connection,
-                dump_log(log.with_events(compact(log.events.take(log.traces.events_of(cases))))),
-            )
+            events = compact(log.events.take(log.traces.events_of(cases)))
+            digest = store_blob(self.connection, dump_log(log.with_events(events)))
             self.connection.execute("REPLACE INTO pages VALUES (?, ?)", [int(page), digest])
         self.connection.executemany(
             "INSERT INTO cases (id, page) VALUES (?1, ?2)"
@@ -98,8 +90,8 @@ class CaseStore:
     def _load(self, rows: sqlite3.Cursor) -> EventLog:
         """The last page gives the columns and the options, even if it has none of the cases."""
         places = pd.DataFrame(rows.fetchall(), columns=["id", "page"]).astype({"id": str})
-        model = restore_log(self._page(self._last_page()))
+        last = restore_log(self._page(self._last_page()))
         tables = (read_cases(self._page(page), ids) for page, ids in places.groupby("page")["id"])
-        log = model.with_events(stack([model.events[:0], *events_of(tables)]))
+        log = last.with_events(stack([last.events[:0], *events_of(tables)]))
         order = log.traces.events_of(log.case_ids.get_indexer(places["id"]))
         return log.with_events(compact(log.events.take(order)))

@@ -10,7 +10,7 @@ from nsad.log.eventlog import EventLog
 from nsad.log.read.options import GUESS, ReadOptions
 from nsad.log.write.writer import write_table
 from nsad.progress import OnProgress
-from nsad.workspace.history.updates import History
+from nsad.workspace.history.history import History
 from nsad.workspace.home import Home
 from nsad.workspace.project_store import ProjectStore
 from nsad.workspace.records import Recipe

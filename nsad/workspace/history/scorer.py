@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from nsad.declare.checking import check
 from nsad.detection import result as results
 from nsad.detection.findings import MISSING, RULE
 from nsad.detection.resolution import Resolver
+from nsad.errors import NsadError
 from nsad.feedback.decisions import Allowance, Decision, Register
 from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
@@ -42,6 +43,14 @@ class HistoryScorer:
     project: Project
     run: Run
     register: Register
+
+    @classmethod
+    def of(cls, project: Project) -> Self:
+        """With the model and the decisions in force."""
+        run = project.latest_run()
+        if run is None:
+            raise NsadError("The project has no model yet.")
+        return cls(project, run, project.decisions.register())
 
     @cached_property
     def basis(self) -> str:
@@ -104,7 +113,7 @@ class HistoryScorer:
         waiting = np.zeros(len(found), bool)
         lacks_start = ((found["kind"] == MISSING) & (found["position"] == 1)).to_numpy()
         for gap in gaps:
-            if gap.age < GAP_PATIENCE:
+            if is_awaited(gap):
                 waiting |= gap.may_hide_steps(log, waits)[cases]
             elif gap.long:
                 waiting |= gap.may_hide_start(log, waits)[cases] & lacks_start
@@ -120,6 +129,10 @@ class HistoryScorer:
         due[check(log, deadlines, assessment.end).pending.any(axis=0)] = DAWN
         due[cases[waiting]] = DAWN
         return seen[list(SEEN)].astype(SEEN), due
+
+
+def is_awaited(gap: Gap) -> bool:
+    return gap.age < GAP_PATIENCE
 
 
 def _demands(register: Register) -> list[Decision]:
