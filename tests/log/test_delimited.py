@@ -48,6 +48,14 @@ def test_encodings(traces, encoding, name, plain_rows):
     assert traces(content.encode(encoding))["2"] == [name]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Order", "ascii"), ("Order", "utf-16-le"), ("Prüfung", "utf-8")]
+)
+def test_the_notes_name_the_encoding(read, name, encoding):
+    log = read(f"case,activity\n1,{name}\n".encode(encoding))
+    assert f"The file is {encoding} text, separated by commas." in log.notes
+
+
 def test_the_encoding_can_be_named(traces):
     assert traces("case,activity\n1,Łódź".encode("cp1250"), encoding="cp1250") == {"1": ["Łódź"]}
     with pytest.raises(ChoiceNeeded, match="not text in the encoding 'utf-8'"):

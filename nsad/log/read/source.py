@@ -77,8 +77,10 @@ def encoding_of(stream: IO[bytes]) -> str:
     """Judged where the text first tells: in a large export that may be far from the start."""
     telling = (stream.tell() - len(b.lstrip(_ASCII)) for b in blocks(stream) if not b.isascii())
     stream.seek(max(0, next(telling, 0) - 128) // 4 * 4)
+    sample = stream.read(2**16)
+    # A superset allows for characters past the sample, which is ASCII only if the whole file is.
     encoding = chardet.detect(
-        stream.read(2**16), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=not sample.isascii()
     )["encoding"]
     if encoding is None:
         raise NsadError("The file is not text, or it is damaged.")
