@@ -1,7 +1,7 @@
 """The conditions of MP-Declare, as data. `str` writes them as `grammar.py` reads them.
 
-activation("amount").above(50_000) & activation("resource").is_not("112")
-target("paid").at_most(activation("claimed")) | different("resource")
+activation("resource").is_not("112")
+target("paid").at_most(activation("claimed"))
 """
 
 import json
@@ -10,7 +10,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import total_ordering
 
 import numpy as np
 
@@ -25,21 +24,11 @@ KEYWORDS = ("and", "or", "not", "is", "in", "same", "different")
 _OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">": "<=", ">=": "<"}
 
 
-@total_ordering
 class Condition:
     """A test of a missing value is false, and so is its opposite."""
 
-    def __and__(self, other: "Condition") -> "Condition":
-        return Junction("and", (self, other))
-
-    def __or__(self, other: "Condition") -> "Condition":
-        return Junction("or", (self, other))
-
     def __invert__(self) -> "Condition":
         raise NotImplementedError
-
-    def __lt__(self, other: "Condition") -> bool:
-        return str(self) < str(other)
 
     def tests(self) -> Iterator["Among | Comparison"]:
         """Its smallest parts, from left to right."""
@@ -51,7 +40,7 @@ class Condition:
         return list(dict.fromkeys(side for side in sides if isinstance(side, Field)))
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Duration:
     amount: float
     unit: str
@@ -63,7 +52,7 @@ class Duration:
         return f"{_number(self.amount)} {self.unit}"
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Field:
     """A column's value at the activating event, or at the target."""
 
@@ -82,9 +71,6 @@ class Field:
 
     def above(self, limit: "Limit") -> Condition:
         return Comparison(self, ">", limit)
-
-    def at_least(self, limit: "Limit") -> Condition:
-        return Comparison(self, ">=", limit)
 
     def below(self, limit: "Limit") -> Condition:
         return Comparison(self, "<", limit)
@@ -184,7 +170,7 @@ class Junction(Condition):
             yield from part.tests()
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class TimeLimit:
     """How far apart the two events may be, both ends included. `most` may be infinite."""
 

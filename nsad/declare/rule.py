@@ -67,10 +67,14 @@ class Rule:
         return self.time is not None and self.time.has_deadline
 
     @property
+    def conditions(self) -> list[Condition]:
+        """On values, of the activation and then of the target."""
+        return [one for one in (self.activation, self.target) if one]
+
+    @property
     def columns(self) -> list[str]:
         """Those that its conditions name."""
-        conditions = filter(None, (self.activation, self.target))
-        return list(dict.fromkeys(field.column for one in conditions for field in one.fields))
+        return list(dict.fromkeys(field.column for one in self.conditions for field in one.fields))
 
     @property
     def links(self) -> tuple[Link, ...]:

@@ -54,7 +54,7 @@ class Template:
     def counted(self) -> bool:
         return callable(self.meaning)
 
-    def formula(self, count: int = 1) -> Formula:
+    def formula(self, count: int) -> Formula:
         return self.meaning(count) if callable(self.meaning) else self.meaning
 
 

@@ -77,7 +77,7 @@ def _unknown_activities(log: EventLog, rules: Sequence[Rule]) -> list[str]:
 
 def _never_filled(values: Values, rule: Rule) -> str | None:
     """A column that is empty at each event where the rule reads it, so that no test can pass."""
-    for field in (field for one in (rule.activation, rule.target) if one for field in one.fields):
+    for field in (field for one in rule.conditions for field in one.fields):
         symbols = [
             link.trigger if field.event == ACTIVATION else link.target for link in rule.links
         ]

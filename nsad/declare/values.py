@@ -62,7 +62,7 @@ class Values:
                 near = extractOne(name, known, processor=default_process, score_cutoff=80)
                 hint = f" Did you mean '{near[0]}'?" if near else ""
                 return f"{rule} names '{name}', which is not a column of this log.{hint}"
-        tests = (test for one in (rule.activation, rule.target) if one for test in one.tests())
+        tests = (test for one in rule.conditions for test in one.tests())
         ranked = (test for test in tests if isinstance(test, Comparison) and test.ranks)
         for name in (field.column for test in ranked for field in test.fields):
             if self._holds_words(name):

@@ -1,5 +1,4 @@
 from contextlib import suppress
-from operator import and_, or_
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +10,7 @@ from nsad.declare.conditions import (
     Comparison,
     Duration,
     Field,
+    Junction,
     TimeLimit,
     activation,
     different,
@@ -43,8 +43,9 @@ def conditions(events):
         | st.builds(Comparison, fields, signs, numbers | fields)
         | (texts.map(different) if "T" in events else waiting)
     )
+    words = st.sampled_from(["and", "or"])
     return st.none() | st.recursive(
-        tests, lambda part: st.builds(and_, part, part) | st.builds(or_, part, part), max_leaves=4
+        tests, lambda part: st.builds(Junction, words, st.tuples(part, part)), max_leaves=4
     )
 
 
