@@ -15,7 +15,7 @@ from nsad.log.eventlog import ACTIVITY, RESOURCE, EventLog
 class Event(NamedTuple):
     row: int  # the event of the original log that this one copies
     activity: str
-    wrong: tuple[str, str] | None = None  # an attribute, and the value to put in its place
+    wrong_person: str | None = None  # to put in place of its resource
 
 
 Case = list[Event]
@@ -30,7 +30,6 @@ class Source:
 
     log: EventLog
     rng: Random
-    attributes: Sequence[str]
     foreign_steps: Sequence[str]
 
     def event(self, row: int) -> Event:
@@ -51,13 +50,13 @@ class Source:
         return start, start + size
 
     @cached_property
-    def wrong_values(self) -> dict[str, list[tuple[str, str]]]:
-        """By activity, the attribute values that the log holds, but never with that activity."""
-        wrong = defaultdict[str, list[tuple[str, str]]](list)
-        for name in self.attributes:
-            pairs = self.log.events[[ACTIVITY, name]].dropna().drop_duplicates()
-            for activity, seen in pairs.groupby(ACTIVITY)[name]:
-                wrong[activity] += [(name, value) for value in sorted({*pairs[name]} - {*seen})]
+    def wrong_people(self) -> dict[str, list[str]]:
+        """By activity, the people in the log who never do it."""
+        wrong = defaultdict[str, list[str]](list)
+        if RESOURCE in self.log.events:
+            pairs = self.log.events[[ACTIVITY, RESOURCE]].dropna().drop_duplicates()
+            for activity, seen in pairs.groupby(ACTIVITY)[RESOURCE]:
+                wrong[activity] = sorted({*pairs[RESOURCE]} - {*seen})
         return wrong
 
     @cached_property
@@ -116,12 +115,12 @@ def late(case: Case, source: Source) -> Deviation:
 
 
 def wrong_attribute(case: Case, source: Source) -> Deviation:
-    possible = [at for at, event in enumerate(case) if source.wrong_values[event.activity]]
+    possible = [at for at, event in enumerate(case) if source.wrong_people[event.activity]]
     positions = sorted(source.rng.sample(possible, min(source.rng.randint(1, 3), len(possible))))
     changed = list(case)
     for at in positions:
         changed[at] = case[at]._replace(
-            wrong=source.rng.choice(source.wrong_values[case[at].activity])
+            wrong_person=source.rng.choice(source.wrong_people[case[at].activity])
         )
     return changed, positions
 
@@ -164,15 +163,15 @@ def merge(case: Case, source: Source) -> Deviation:
 
 
 def swapped_staff(case: Case, source: Source) -> Deviation:
-    if RESOURCE not in source.attributes:
+    if RESOURCE not in source.log.events:
         return None
     positions = sorted(source.rng.choices(range(len(case)), k=2))
     changed = list(case)
     for at, other in zip(positions, reversed(positions), strict=True):
-        wrong = (RESOURCE, source.log.events[RESOURCE].iloc[case[other].row])
-        if wrong not in source.wrong_values[case[at].activity]:
+        person = source.log.events[RESOURCE].iloc[case[other].row]
+        if person not in source.wrong_people[case[at].activity]:
             return None
-        changed[at] = case[at]._replace(wrong=wrong)
+        changed[at] = case[at]._replace(wrong_person=person)
     return changed, positions
 
 

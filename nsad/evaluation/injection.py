@@ -43,15 +43,13 @@ class Injector:
         log: EventLog,
         seed: int = 0,
         legitimate: Container[Trace] | None = None,
-        attributes: Sequence[str] = (),
         foreign_steps: Sequence[str] = RANDOM_ACTIVITIES,
     ) -> None:
         if legitimate is None:
             _, examples = np.unique(log.traces.variants.of_case, return_index=True)
             legitimate = {tuple(log.trace(index)) for index in examples}
-        attributes = [RESOURCE, *attributes] if RESOURCE in log.events else attributes
         self._log = log
-        self._source = Source(log, Random(seed), attributes, foreign_steps)
+        self._source = Source(log, Random(seed), foreign_steps)
         self._legitimate = legitimate
         self._planted: dict[int, Planted] = {}
 
@@ -82,7 +80,7 @@ class Injector:
     def _deviates(self, changed: Case, original: Case) -> bool:
         trace, before = (tuple(event.activity for event in case) for case in (changed, original))
         is_new = trace not in ((), before) and trace not in self._legitimate
-        return is_new or any(event.wrong for event in changed)
+        return is_new or any(event.wrong_person for event in changed)
 
 
 def inject(
@@ -91,10 +89,9 @@ def inject(
     kinds: Mapping[str, Anomaly] = NOLLE_KINDS,
     seed: int = 0,
     legitimate: Container[Trace] | None = None,
-    attributes: Sequence[str] = (),
 ) -> LabelledLog:
     """The log with an anomaly in a random `share` of its cases, as an `Injector` plants them."""
-    injector = Injector(log, seed, legitimate, attributes)
+    injector = Injector(log, seed, legitimate)
     chosen = np.random.default_rng(seed).choice(len(log), round(share * len(log)), replace=False)
     injector.plant(chosen.tolist(), kinds)
     return injector.result()
@@ -120,16 +117,9 @@ def _replace_cases(log: EventLog, cases: Mapping[int, Case]) -> EventLog:
     activities = events[ACTIVITY].array.add_categories(sorted({*names} - {*log.activities}))
     activities[new_rows] = names
     events[ACTIVITY] = activities.remove_unused_categories()
-    wrong = pd.DataFrame(
-        [
-            (row, *event.wrong)
-            for row, event in zip(new_rows, new_events, strict=True)
-            if event.wrong
-        ],
-        columns=["row", "attribute", "value"],
-    )
-    for attribute, changes in wrong.groupby("attribute"):
-        events.loc[changes["row"], attribute] = changes["value"].tolist()
+    people = pd.Series([event.wrong_person for event in new_events], new_rows).dropna()
+    if len(people):
+        events.loc[people.index, RESOURCE] = people.tolist()
     if TIMESTAMP in events:
         places = _spread(log, cases)
         events.loc[new_rows, TIMESTAMP] = _times_at(log, places)
