@@ -57,9 +57,10 @@ def test_rows_keep_their_numbers_when_the_table_starts_further_in(read):
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("form", ["xls", "ods"])
 def test_other_workbooks_as_libreoffice_saves_them(traces, tmp_path, form):
-    rows = [HEADER, [7, "B", datetime(2024, 4, 3, 9)], [7, "A", date(2024, 3, 4)]]
+    day = date(2024, 3, 4)
+    rows = [HEADER, [7, "B", datetime(2024, 4, 3, 9)], [7, "A", day], ["008", "A", day]]
     (tmp_path / "log.xlsx").write_bytes(workbook(Log=rows))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", form, "log.xlsx"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert traces((tmp_path / f"log.{form}").read_bytes()) == {"7": ["A", "B"]}
+    assert traces((tmp_path / f"log.{form}").read_bytes()) == {"7": ["A", "B"], "008": ["A"]}
