@@ -38,7 +38,7 @@ def detect(log: EventLog, seed: int, test: EventLog | None = None) -> tuple[Mask
     own = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
     settings = Settings(attributes=tuple(name for name in log.events if name not in own), seed=seed)
     start = process_time()
-    model = pretrain(log, vocabulary_of(log, settings), settings, ignore_progress)
+    model = pretrain(log, export_cuts(log), vocabulary_of(log, settings), settings, ignore_progress)
     seconds = process_time() - start
     test = test or log
     errors = model.errors(test, export_cuts(test))

@@ -18,6 +18,7 @@ from nsad.detection.thresholds import HEURISTICS
 from nsad.evaluation.injection import LabelledLog, inject
 from nsad.evaluation.metrics import measure
 from nsad.feedback.decisions import Register, Tick
+from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import CASE, EventLog
 from nsad.log.read.options import ReadOptions
 from nsad.log.read.reader import read_log
@@ -77,8 +78,9 @@ class Experiment:
     @one_thread()
     def _pretrained(self, rare: int) -> Detector:
         vocabulary = vocabulary_of(self.whole.log, self.settings)
-        model = pretrain(self._training_log(rare), vocabulary, self.settings, ignore_progress)
-        explainer = Explainer.learn(self._training_log(rare), vocabulary.attributes)
+        log = self._training_log(rare)
+        model = pretrain(log, export_cuts(log), vocabulary, self.settings, ignore_progress)
+        explainer = Explainer.learn(log, vocabulary.attributes)
         return Detector(self.settings, model, explainer, Waits())
 
     @cached_property

@@ -16,6 +16,7 @@ LAYERS = [
     "bundle",
     "errors",
     "progress",
+    "cores",
     "log",
     "declare",
     "feedback",

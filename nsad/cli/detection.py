@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import nsad
-from nsad.cli.console import progress_bar, read_and_report, say
+from nsad.cli.console import lasting_imports, progress_bar, read_and_report, say
 from nsad.cli.options import INPUT, OUTPUT, Command, Reading, reads_log, takes_labels
 from nsad.detection.settings import METHODS, Settings
 from nsad.errors import NsadError
@@ -70,11 +71,13 @@ def detect(
     **settings: Any,
 ) -> None:
     """Learn the process from the log, and flag the cases that deviate."""
-    from nsad.api import result_of
-    from nsad.cli import outputs
-    from nsad.cli.report import Report
-    from nsad.feedback.arguments import as_register
-    from nsad.feedback.verdict_file import read_verdicts
+    with lasting_imports():
+        from nsad.api import result_of
+        from nsad.cli import outputs
+        from nsad.cli.report import Report
+        from nsad.cores import meanwhile
+        from nsad.feedback.arguments import as_register
+        from nsad.feedback.verdict_file import read_verdicts
 
     inputs = (source, decl, verdicts, allow, require, labels)
     is_folder = _is_folder(source, scheduler)
@@ -96,7 +99,8 @@ def detect(
         keep(outcome.model)
         report.tell_of_folder(outcome, register)
         return
-    log = read_and_report(source, reading)
+    with meanwhile(_load_torch):
+        log = read_and_report(source, reading)
     with progress_bar() as on_progress:
         model = nsad.train(
             log, allow=register, verdicts=judged, on_progress=on_progress, **settings
@@ -122,13 +126,16 @@ def score(
     out: Path,
 ) -> None:
     """Flag cases with a saved model and its decisions, without training."""
-    from nsad.api import result_of
-    from nsad.cli.report import Report
-    from nsad.feedback.arguments import as_register
+    with lasting_imports():
+        from nsad.api import result_of
+        from nsad.cli.report import Report
+        from nsad.feedback.arguments import as_register
 
     inputs, is_folder = (source, saved, allow, require, labels), _is_folder(source, scheduler)
     report = Report(source, out, findings, labels, inputs, is_folder)
-    register, model = as_register((), allow or (), require or ()), nsad.load_model(saved)
+    register = as_register((), allow or (), require or ())
+    with lasting_imports():
+        model = nsad.load_model(saved)
     if is_folder:
         with _folder_job(source, reading, out, findings, scheduler) as job:
             outcome = job.score(model, register, {})
@@ -138,6 +145,11 @@ def score(
     with progress_bar() as on_progress:
         result = result_of(log, model, allow=register, on_progress=on_progress)
     report.write(result, model)
+
+
+@lasting_imports()
+def _load_torch() -> None:
+    import_module("torch")
 
 
 def _is_folder(source: str, scheduler: str | None) -> bool:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from nsad.cores import meanwhile
 from nsad.detection.assessment import Assessment
 from nsad.detection.explanation import Explainer
+from nsad.detection.findings import join_findings
 from nsad.detection.format_1.cuts import estimated_cuts
 from nsad.detection.format_1.model import Format1Model
 from nsad.detection.model import Model
@@ -57,15 +60,17 @@ class Detector:
         columns = check_attributes(log, settings.attributes)
         amounts = [column for column in columns if is_numeric(log, column)]
         named = replace(settings, attributes=tuple(c for c in columns if c not in amounts))
-        model = pretrain(log, vocabulary_of(log, named), named, on_progress)
-        return cls(
-            replace(settings, attributes=columns),
-            model,
-            Explainer.learn(log, model.vocabulary.attributes),
-            Waits.learn(log),
-            {name: perspective.fit(log, amounts) for name, perspective in PERSPECTIVES.items()},
-            log.options,
-        )
+        vocabulary, waits = vocabulary_of(log, named), Waits.learn(log)
+
+        def count() -> tuple[Explainer, dict[str, Perspective]]:
+            fitted = {name: one.fit(log, amounts) for name, one in PERSPECTIVES.items()}
+            return Explainer.learn(log, vocabulary.attributes), fitted
+
+        with meanwhile(count) as counted:
+            model = pretrain(log, waits.cuts(log, Window.of(log)), vocabulary, named, on_progress)
+        explainer, perspectives = counted.result()
+        settings = replace(settings, attributes=columns)
+        return cls(settings, model, explainer, waits, perspectives, log.options)
 
     @one_thread()
     def fine_tune(
@@ -160,9 +165,11 @@ class Detector:
     ) -> Assessment:
         model, window = self.model, Window.of(log) if window is None else window
         cuts = self.waits.cuts(log, window) if self.waits else estimated_cuts(log)
-        errors = model.errors(log, cuts, on_progress)
+        found = (perspective.findings(log, cuts) for perspective in self.perspectives.values())
+        with meanwhile(partial(join_findings, found)) as others:
+            errors = model.errors(log, cuts, on_progress)
         explainer = self.explainer or Explainer.learn(log, model.vocabulary.attributes)
-        assessment = assess(log, cuts, window, model, errors, explainer, self.perspectives.values())
+        assessment = assess(log, cuts, window, model, errors, explainer, others.result())
         excused = model.rules if isinstance(model, Format1Model) else ()
         return replace(assessment, excused=tuple(map(str, excused)))
 

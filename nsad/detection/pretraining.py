@@ -7,7 +7,6 @@ from nsad.detection.settings import Settings
 from nsad.detection.thresholds import default_threshold
 from nsad.detection.ties import tied_rows
 from nsad.errors import NsadError
-from nsad.log.boundaries import export_cuts
 from nsad.log.eventlog import (
     ACTIVITY,
     CASE,
@@ -18,6 +17,7 @@ from nsad.log.eventlog import (
     Integers,
     Traces,
 )
+from nsad.log.window import Cuts
 from nsad.neural.encoding import Vocabulary
 from nsad.neural.sampling import rare_first_sample, uniform_sample
 from nsad.neural.training import initialise
@@ -30,14 +30,13 @@ MOST_NORMAL_TRACES = 1000
 
 
 def pretrain(
-    log: EventLog, vocabulary: Vocabulary, settings: Settings, on_progress: OnProgress
+    log: EventLog, cuts: Cuts, vocabulary: Vocabulary, settings: Settings, on_progress: OnProgress
 ) -> Model:
     if len(log) < MIN_CASES:
         raise NsadError(
             f"Learning what is normal takes at least {MIN_CASES} cases, and the log has {len(log)}."
         )
     rng = np.random.default_rng(settings.seed)
-    cuts = export_cuts(log)
     cases = vocabulary.encode(log, cuts)
     tied, rows = tied_rows(log, cases), TRAINING_CELLS // len(vocabulary.names)
     if settings.method == "paper":

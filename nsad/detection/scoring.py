@@ -1,6 +1,5 @@
 """Scoring: a pure function of what a detector has learnt, whole cases and the export's window."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from nsad.detection.assessment import Assessment
 from nsad.detection.explanation import Explainer
 from nsad.detection.findings import UNEXPECTED, findings_table, join_findings
 from nsad.detection.model import Model
-from nsad.detection.perspectives.base import Perspective
 from nsad.log.eventlog import EventLog, Floats, Traces
 from nsad.log.window import Cuts, Window
 
@@ -23,8 +21,9 @@ def assess(
     model: Model,
     errors: Traces,
     explainer: Explainer,
-    perspectives: Iterable[Perspective],
+    others: pd.DataFrame,
 ) -> Assessment:
+    """`others` are the findings of the perspectives that need no network."""
     scores = model.autoencoder.pool(errors.values, errors.offsets)
     assessment = Assessment(
         scores,
@@ -36,7 +35,6 @@ def assess(
         model.normal_traces,
         findings_table(),
     )
-    others = join_findings(perspective.findings(log, cuts) for perspective in perspectives)
     found = [
         _unknown_steps(log, model),
         assessment.explain(log, np.flatnonzero(scores > model.threshold)),

@@ -100,7 +100,11 @@ def test_a_case_that_the_export_cut_is_held_only_to_what_it_shows():
     assert cases.loc[["abandoned", "open"], "cut"].tolist() == ["", "still running"]
 
 
-def test_the_same_seed_gives_the_same_model(pretrained, shop_log):
+@pytest.mark.parametrize("cores", [1, 5])
+def test_the_same_seed_gives_the_same_model_on_any_number_of_cores(
+    pretrained, shop_log, monkeypatch, cores
+):
+    monkeypatch.setattr("pyarrow.cpu_count", lambda: cores)
     assert dump_model(Detector.pretrain(shop_log)) == dump_model(pretrained)
 
 

@@ -107,10 +107,10 @@ class FlowFeatures(Features):
         shares += [prefix - shorter, longer - suffix]
 
         (before,) = neighbours(cases, rows, -1)
-        both = Query(cases, np.append(rows, before), np.tile(views, 2), np.tile(extra, 2))
-        size = len(rows)
+        distinct, first, places = np.unique([rows, before], return_index=True, return_inverse=True)
+        both = Query(cases, distinct, views[first % len(rows)], extra[first % len(rows)])
         shown, chances = (
-            log_count(np.vstack([found[:, :size], found[SIDE : 2 * SIDE, size:]]) + extra)
+            log_count(np.vstack([found[:, places[0]], found[SIDE : 2 * SIDE, places[1]]]) + extra)
             for found in self.relations.rarest(both, recurrences)
         )
         earlier, later = recurrences.earlier[rows], recurrences.later[rows]

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from nsad.cores import on_all_cores
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.batching import batches_of
 from nsad.neural.encoding import BLANK, OPEN, event_rows, flows_of, row_positions
@@ -100,17 +101,17 @@ class Judge(nn.Module, ABC):
         judged = torch.from_numpy(self.judged(cases))[:, None]
         return (ratios + self.prior - sizes.log().float()).where(judged, -LIMIT)
 
-    @torch.no_grad()
     def measure(self, cases: Traces, views: Integers, extra: Floats) -> Floats:
         """The log odds of any number of cases."""
-        found = []
-        for batch in batches_of(
-            np.arange(len(cases)), cases.lengths, CELLS_AT_ONCE // self.columns
-        ):
-            if len(part := cases.take(batch)):
-                cells = self.read(part, np.arange(len(part.values)), views[batch], extra[batch])
-                found.append(self._log_odds(part, cells))
-        return torch.cat(found).numpy()
+
+        @torch.no_grad()
+        def of(batch: Integers) -> Tensor:
+            part = cases.take(batch)
+            cells = self.read(part, np.arange(len(part.values)), views[batch], extra[batch])
+            return self._log_odds(part, cells)
+
+        batches = batches_of(np.arange(len(cases)), cases.lengths, CELLS_AT_ONCE // self.columns)
+        return torch.cat(on_all_cores(of, filter(len, batches))).numpy()
 
     def _steps(self, cases: Traces, rows: Integers) -> Integers:
         steps = cases.values[rows, 0].astype(np.int64)

@@ -52,4 +52,4 @@ class MonotoneNetwork(nn.Module):
 def _bend(hidden: Tensor) -> Tensor:
     """Half of the units bend up and half down. With one kind, the network would be convex."""
     signs = 1 - 2 * (torch.arange(hidden.shape[1]) % 2.0)
-    return (hidden * signs).relu() * signs
+    return (hidden * signs).relu_() * signs

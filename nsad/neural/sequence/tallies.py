@@ -59,7 +59,9 @@ class Tally(nn.Module):
 
     @cached_property
     def _index(self) -> pd.Index:
-        return pd.Index(self.keys.numpy())
+        index = pd.Index(self.keys.numpy())
+        index.get_indexer(index[:1])  # fills its hash table, which two threads must not do at once
+        return index
 
 
 def log_count(counts: Floats) -> Floats:

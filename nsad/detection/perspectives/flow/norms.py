@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.declare.rule import MAX_COUNT
-from nsad.log.eventlog import EventLog
+from nsad.log.eventlog import EventLog, Integers
 from nsad.log.transitions import directly_follows
 
 EDGE = ""  # the step before a case's first, and after its last
@@ -67,9 +67,9 @@ class Norms:
 
     def pairs_of(self, step: str) -> dict[str, Pair]:
         if step not in self._pairs_read:
-            rows = self.pairs.iloc[self._pair_rows.get(step, [])]
-            counts = rows[list(Pair._fields)].to_numpy().tolist()
-            self._pairs_read[step] = dict(zip(rows["other"], map(Pair._make, counts), strict=True))
+            rows, (others, counts) = self._pair_rows.get(step, []), self._pair_columns
+            pairs = map(Pair._make, counts[rows].tolist())
+            self._pairs_read[step] = dict(zip(others[rows], pairs, strict=True))
         return self._pairs_read[step]
 
     @cached_property
@@ -98,6 +98,10 @@ class Norms:
     @cached_property
     def _pair_rows(self) -> dict[str, list[int]]:
         return self.pairs.groupby("step", observed=True).indices
+
+    @cached_property
+    def _pair_columns(self) -> tuple[np.ndarray, Integers]:
+        return self.pairs["other"].to_numpy(object), self.pairs[list(Pair._fields)].to_numpy()
 
     @cached_property
     def _pairs_read(self) -> dict[str, dict[str, Pair]]:
