@@ -3,7 +3,7 @@
 Cases with the same facts share a sentence, so each distinct one is worded once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from nsad.declare.conditions import (
+    SECONDS,
     WAITING,
     WORKING,
     Comparison,
@@ -20,9 +21,9 @@ from nsad.declare.conditions import (
     Field,
     TimeLimit,
 )
-from nsad.declare.offences import NO_EVENT, Offences, counts
+from nsad.declare.offences import NO_EVENT, Offences, counts, misplaced
 from nsad.declare.rule import Rule
-from nsad.declare.templates import Link, Reach
+from nsad.declare.templates import FORWARD, Link, Reach
 from nsad.declare.values import MISSING, Values, event_of
 from nsad.declare.wording import (
     UNNAMED,
@@ -39,10 +40,11 @@ from nsad.declare.wording import (
     subject_of,
     subjects_of,
 )
-from nsad.log.eventlog import Integers
+from nsad.log.eventlog import Floats, Integers
 
 Texts = NDArray[np.object_]
 
+_MOST_DECIMALS = 12
 _LACKING = {
     Reach.ANYWHERE: "The case has {own} but no {other}.",
     Reach.LATER: "{other} never came after {own}.",
@@ -57,6 +59,10 @@ _DISPLACED = {  # another event stands where the target had to be
     Reach.PREVIOUS: "The step before {own} was {instead}, not {other}.",
     Reach.BEFORE_REPEAT: "{own} came again before {other} had followed.",
     Reach.SINCE_LAST: "{own} came again without {other} in between.",
+}
+_MISPLACED = {  # by whether the target came too soon
+    True: "{other} came before {own}, and not after it.",
+    False: "{other} came after {own}, and not before it.",
 }
 
 
@@ -85,9 +91,12 @@ def _of_pairs(values: Values, rule: Rule, link: Link, offences: Offences) -> Tex
         if rule.time is None:
             return f"{second} came {directly}after {first}."
         limit = _limit(rule.time, apart, link.wanted)
-        return f"{second} came {_rounded(apart, rule.time)} after {first}.{limit}"
+        return f"{second} came {span(apart, rule.time.unit)} after {first}.{limit}"
 
-    apart = values.apart(activations, targets, rule.time.unit) if rule.time else 0 * targets
+    apart = np.zeros(len(targets))
+    if time := rule.time:
+        exact = values.apart(activations, targets, time.unit)
+        [apart] = _rounded([exact], [time.least, time.most], decimals=1)
     texts = _each(order, np.sign(targets - activations), apart)
     if rule.reflexive:
         subjects = UNNAMED
@@ -112,11 +121,14 @@ def _of_gaps(values: Values, rule: Rule, link: Link, offences: Offences) -> Text
     else:
         displaced = places > 0 if link.reach == Reach.PREVIOUS else offences.positions <= lengths
 
-    def gap(displaced: bool, instead: int) -> str:
+    def gap(displaced: bool, instead: int, astray: bool) -> str:
+        if astray:
+            return _MISPLACED[link.reach in FORWARD].format(own=own, other=other)
         wording = (_DISPLACED if displaced and link.reach in _DISPLACED else _LACKING)[link.reach]
         return wording.format(own=own, other=other, instead=f"'{names[instead]}'")
 
-    texts = _each(gap, displaced, traces.values.take(beside, mode="clip"))
+    astray = misplaced(values, rule, offences) != NO_EVENT
+    texts = _each(gap, displaced, traces.values.take(beside, mode="clip"), astray)
     if rule.time and rule.has_deadline:
         texts += f" The limit is {span(rule.time.most, rule.time.unit)}."
     return texts + _evidence(values, [rule.activation], subjects, activations, activations)
@@ -169,22 +181,43 @@ def _evidence(
     """The values that the conditions look at, each as a sentence with a space before it."""
     texts = np.full(len(activations), "", dtype=object)
     units: dict[Field, str | None] = {}  # None for a field that is read as a name
+    limits: list[tuple[float, str]] = []
     for test in (test for condition in filter(None, conditions) for test in condition.tests()):
-        numeric = isinstance(test, Comparison) and test.ranks
-        limit = test.right if isinstance(test, Comparison) else None
-        unit = limit.unit if isinstance(limit, Duration) else "s"
+        numeric, unit = isinstance(test, Comparison) and test.ranks, "s"
+        if isinstance(test, Comparison) and not isinstance(limit := test.right, Field):
+            amount, unit = (
+                (limit.amount, limit.unit) if isinstance(limit, Duration) else (limit, unit)
+            )
+            limits.append((amount, unit))
+            numeric = True
         for field in test.fields:
             timed = field.column in (WAITING, WORKING)
             units.setdefault(field, unit if numeric or timed else None)
+    amounts = _amounts(values, units, limits, activations, targets)
     for field, in_unit in units.items():
-        events = event_of(field, activations, targets)
         if in_unit is None:
             codes, names = values.names(field.column)
+            events = event_of(field, activations, targets)
             texts += _each(partial(_name, field, subjects, names.tolist()), codes[events])
         else:
-            amounts = values.numbers(field.column, in_unit)[events]
-            texts += _each(partial(_amount, field, subjects, in_unit), amounts)
+            texts += _each(partial(_amount, field, subjects, in_unit), amounts[field])
     return texts
+
+
+def _amounts(
+    values: Values,
+    units: dict[Field, str | None],
+    limits: list[tuple[float, str]],
+    activations: Integers,
+    targets: Integers,
+) -> dict[Field, Floats]:
+    """Of the fields that have a unit, rounded together, as one may be the other's limit."""
+    exact, marks = {}, []
+    for field, unit in units.items():
+        if unit:
+            exact[field] = values.numbers(field.column, unit)[event_of(field, activations, targets)]
+            marks += [limit * (SECONDS[own] / SECONDS[unit]) for limit, own in limits]
+    return dict(zip(exact, _rounded([*exact.values()], marks), strict=True)) if exact else {}
 
 
 def _name(field: Field, subjects: Subjects, names: list[str], code: int) -> str:
@@ -200,7 +233,7 @@ def _amount(field: Field, subjects: Subjects, unit: str, amount: float) -> str:
     if np.isnan(amount):
         return _sentence(f"{noun(field, subjects)} is missing or no number")
     timed = field.column in (WAITING, WORKING)
-    said = span(float(f"{amount:.4g}"), unit) if timed else number(amount)
+    said = span(amount, unit) if timed else number(amount)
     return _sentence(f"{noun(field, subjects)} is {said}")
 
 
@@ -208,13 +241,20 @@ def _sentence(clause: str) -> str:
     return f" {clause[0].upper()}{clause[1:]}."
 
 
-def _rounded(apart: float, limit: TimeLimit) -> str:
-    """With as few decimals as keep it on its side of the limits."""
-    for decimals in range(1, 12):
-        shown = round(apart, decimals)
-        if all((shown == end) == (apart == end) for end in (limit.least, limit.most)):
-            break
-    return span(shown, limit.unit)
+def _rounded(amounts: list[Floats], limits: Iterable[float], decimals: int = 2) -> Floats:
+    """With more decimals where one would change sides: of a limit, of zero or of another amount."""
+    marks = {0, *limits}
+
+    def sides(rows: Floats) -> NDArray[np.bool_]:
+        others = [*rows, *marks]
+        return np.concatenate([side for other in others for side in (rows < other, rows > other)])
+
+    shown = exact = np.array(amounts)
+    true_sides = sides(exact)
+    for places in range(_MOST_DECIMALS, decimals - 1, -1):
+        rounded = exact.round(places)
+        shown = np.where((sides(rounded) == true_sides).all(axis=0), rounded, shown)
+    return shown
 
 
 def _limit(limit: TimeLimit, apart: float, wanted: bool) -> str:

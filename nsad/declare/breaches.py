@@ -5,7 +5,7 @@ import pandas as pd
 
 from nsad.declare.accounts import account
 from nsad.declare.limits import overshoots
-from nsad.declare.offences import NO_EVENT, judge
+from nsad.declare.offences import NO_EVENT, Offences, judge, misplaced
 from nsad.declare.rule import Rule
 from nsad.declare.values import Values
 from nsad.log.eventlog import EventLog
@@ -22,12 +22,7 @@ def breaches(
     involved, or 0. `overshoot` is how far a limit is passed, in the limit's unit, or NaN.
     """
     values = Values(log, until)
-    offences = judge(values, rule, None if cuts is None else cuts.already_begun)[1]
-    spared = offences.pending | offences.behind
-    if cuts is not None:
-        spared |= offences.ahead & cuts.still_running[offences.cases]
-    offences = offences.take(~spared)
-
+    offences = certain_offences(values, rule, cuts)
     overshoot = overshoots(values, rule, offences)
     order = np.lexsort((offences.positions, -np.nan_to_num(overshoot, nan=-1), offences.cases))
     worst = order[np.diff(offences.cases[order], prepend=-1) > 0]
@@ -36,11 +31,12 @@ def breaches(
     positions, before = offences.positions, log.traces.offsets[offences.cases] - 1
     if rule.template == "Not End":
         positions = positions - 1  # only the end settles it, but the last event is at fault
-    activations, targets = (
+    activations, targets, strays = (
         np.where(events == NO_EVENT, 0, events - before)
-        for events in (offences.activations, offences.targets)
+        for events in (offences.activations, offences.targets, misplaced(values, rule, offences))
     )
     partners = np.where(activations == positions, targets, activations)
+    partners = np.where(strays > 0, strays, partners)
     return pd.DataFrame(
         {
             "index": offences.cases.astype(np.int64),
@@ -50,3 +46,12 @@ def breaches(
             "overshoot": overshoot[worst],
         }
     )
+
+
+def certain_offences(values: Values, rule: Rule, cuts: Cuts | None) -> Offences:
+    """Those that nothing outside the export could mend."""
+    offences = judge(values, rule, None if cuts is None else cuts.already_begun)[1]
+    spared = offences.pending | offences.behind
+    if cuts is not None:
+        spared |= offences.ahead & cuts.still_running[offences.cases]
+    return offences.take(~spared)

@@ -8,7 +8,7 @@ import numpy as np
 from nsad.declare.automaton import walk
 from nsad.declare.formula import OTHER
 from nsad.declare.rule import Rule
-from nsad.declare.templates import Link, Reach
+from nsad.declare.templates import BACKWARD, FORWARD, Link, Reach
 from nsad.declare.values import Values
 from nsad.log.eventlog import Integers, Mask, Traces
 
@@ -58,6 +58,32 @@ def counts(values: Values, rule: Rule, events: Integers) -> Mask:
     traces = values.log.traces
     timely = values.in_time(rule.time, traces.offsets[traces.owners[events]], events)
     return timely & values.holds(rule.activation, events, events)
+
+
+def misplaced(values: Values, rule: Rule, offences: Offences) -> Integers:
+    """For each offence that lacks a target, the nearest one on the wrong side, or NO_EVENT.
+
+    Only where all the case's targets precede all its triggers, or follow this one: any other
+    target may rightly belong to another activation.
+    """
+    found, offsets = np.full(len(offences.cases), NO_EVENT), values.log.traces.offsets
+    for place, link in enumerate(() if rule.reflexive else rule.links):
+        rows = np.flatnonzero((offences.links == place) & (offences.targets == NO_EVENT))
+        triggers, targets = (
+            values.events_of(rule.activities[s]) for s in (link.trigger, link.target)
+        )
+        starts, ends = offsets[offences.cases[rows]], offsets[offences.cases[rows] + 1]
+        firsts, stops = np.searchsorted(targets, [starts, ends])
+        there = firsts < stops
+        rows, starts = rows[there], starts[there]
+        first, last = targets[firsts[there]], targets[stops[there] - 1]
+        if link.reach in FORWARD:
+            found[rows] = np.where(
+                last < triggers[np.searchsorted(triggers, starts)], last, NO_EVENT
+            )
+        elif link.reach in BACKWARD:
+            found[rows] = np.where(first > offences.activations[rows], first, NO_EVENT)
+    return found
 
 
 class Pairing:

@@ -19,6 +19,10 @@ class Reach(Enum):
     SINCE_LAST = auto()  # earlier, but after the activation before
 
 
+# Those that look along one side of the activation, beyond its neighbour.
+FORWARD, BACKWARD = (Reach.LATER, Reach.BEFORE_REPEAT), (Reach.EARLIER, Reach.SINCE_LAST)
+
+
 @dataclass(frozen=True)
 class Link:
     """What each activation asks of the rule's other activity. Conditions speak of such pairs."""

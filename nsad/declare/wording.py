@@ -40,6 +40,8 @@ UNNAMED = ("the one", "the other")  # where the activities do not tell the two a
 
 
 def sentence_of(rule: "Rule") -> str:
+    if said := _of_one_event(rule):
+        return said
     wording, times = TEMPLATES[rule.template].wording, how_often(rule.count)
     core = (wording.replace(" sooner or later", "") if rule.time else wording).format(
         a=f"'{rule.activities[0]}'",
@@ -58,12 +60,29 @@ def sentence_of(rule: "Rule") -> str:
     return sentence
 
 
+def only_when(subject: str, condition: Condition) -> str:
+    return f"{subject} happens only when {describe(condition, ('', ''))}."
+
+
+def _of_one_event(rule: "Rule") -> str:
+    """An event precedes itself, so such a Precedence asks for nothing but its condition."""
+    bare = rule.template == "Precedence" and rule.reflexive and not (rule.activation or rule.time)
+    if not (bare and rule.target) or len({field.event for field in rule.target.fields}) > 1:
+        return ""
+    name, fields = f"'{rule.activities[0]}'", rule.target.fields
+    # A repeat can lean on the first event, unless the value is its own or the whole case's.
+    each = all(field.event == ACTIVATION or _OF_THE_CASE.match(field.column) for field in fields)
+    return only_when(name if each else f"The first {name} of a case", rule.target)
+
+
 def provisos(rule: "Rule") -> str:
     """What narrows the events that count, in words that follow the template's own."""
     wanted = bool(rule.links) and rule.links[0].wanted
     condition, said = rule.target if rule.links else rule.activation, ""
     if rule.time:
         limit = describe_limit(rule.time, "" if rule.links else "its first step")
+        if rule.links and rule.time.least and not wanted:
+            limit = f"with {_length(rule.time)} between them"
         said += f", {limit}" if wanted else f" {limit}"
     if condition:
         clause = describe(condition, _subjects(rule))
@@ -122,11 +141,13 @@ def describe_limit(limit: TimeLimit, since: str = "") -> str:
     """Between two events, or since a named moment."""
     if limit.has_deadline and not limit.least:
         return f"within {span(limit.most, limit.unit)}{since and f' of {since}'}"
+    return f"{_length(limit)} after {since}" if since else f"{_length(limit)} apart"
+
+
+def _length(limit: TimeLimit) -> str:
     if limit.has_deadline:
-        length = f"{number(limit.least)} to {span(limit.most, limit.unit)}"
-    else:
-        length = f"at least {span(limit.least, limit.unit)}"
-    return f"{length} after {since}" if since else f"{length} apart"
+        return f"{number(limit.least)} to {span(limit.most, limit.unit)}"
+    return f"at least {span(limit.least, limit.unit)}"
 
 
 def how_often(times: int) -> str:
@@ -159,7 +180,8 @@ def span(amount: float, unit: str) -> str:
 
 
 def number(value: float) -> str:
-    return f"{value + 0.0:,.15g}"
+    """In full, so that no two numbers read the same."""
+    return f"{float(value) + 0.0:,}".removesuffix(".0")
 
 
 def either(words: Sequence[str]) -> str:

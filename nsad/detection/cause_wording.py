@@ -1,19 +1,18 @@
 """A cause in plain words: what happens in its cases, where its rule says what should."""
 
 from nsad.declare.rule import Rule
-from nsad.declare.wording import how_often, provisos, span
+from nsad.declare.wording import describe_limit, how_often, provisos, span
 from nsad.detection.findings import rule_in
 
+_AFTER = ("Not Response", "Not Precedence", "Not Succession")
+_DIRECTLY_AFTER = ("Not Chain Response", "Not Chain Precedence", "Not Chain Succession")
 _FORBIDDEN = {
     "Absence": "A case has {a}",
     "Not Init": "A case starts with {a}",
     "Not End": "A case ends with {a}",
     **dict.fromkeys(["Not Responded Existence", "Not Co-Existence"], "A case has both {a} and {b}"),
-    **dict.fromkeys(["Not Response", "Not Precedence", "Not Succession"], "{b} comes after {a}"),
-    **dict.fromkeys(
-        ["Not Chain Response", "Not Chain Precedence", "Not Chain Succession"],
-        "{b} comes directly after {a}",
-    ),
+    **dict.fromkeys(_AFTER, "{b} comes after {a}"),
+    **dict.fromkeys(_DIRECTLY_AFTER, "{b} comes directly after {a}"),
 }
 _LACKING = {
     "Existence": "A case has no {a}",
@@ -29,8 +28,8 @@ _LACKING = {
 }
 _LATE = {
     "Response": "{b} does not follow {a} within {limit}",
-    "Precedence": "{b} comes more than {limit} after {a}, or without it",
-    "Chain Precedence": "{b} comes more than {limit} after {a}, or after another step",
+    "Precedence": "{b} happens without {a} in the {last} before it",
+    "Chain Precedence": "The step before {b} is not {a}, or is more than {limit} earlier",
 }
 
 
@@ -50,8 +49,12 @@ def _breach(rule: Rule) -> str:
     if rule.count > 1:
         repeated = template == "Absence" and not rule.conditioned
         return f"{names['a']} happens more than {how_often(rule.count - 1)}" if repeated else ""
+    if time and time.least and not rule.target and template in _AFTER + _DIRECTLY_AFTER:
+        directly = ", with no step in between" if template in _DIRECTLY_AFTER else ""
+        return f"{names['b']} comes {describe_limit(time, names['a'])}{directly}"
     if template in _FORBIDDEN:
         return _FORBIDDEN[template].format(**names) + provisos(rule)
     if time and time.has_deadline and not (time.least or rule.target):
-        return _LATE.get(template, "").format(**names, limit=span(time.most, time.unit))
+        limit = span(time.most, time.unit)
+        return _LATE.get(template, "").format(**names, limit=limit, last=limit.removeprefix("1 "))
     return "" if rule.conditioned else _LACKING.get(template, "").format(**names)

@@ -57,8 +57,13 @@ def test_each_violating_case_has_one_row(name):
 @pytest.mark.parametrize(
     ("rule", "trace", "position", "partner", "reason"),
     [
-        ("Response[a, b]", "bac", 4, 2, "'b' never came after 'a'."),
-        ("Precedence[a, b]", "cba", 2, 0, "'b' came without 'a' before it."),
+        ("Response[a, b]", "cac", 4, 2, "'b' never came after 'a'."),
+        ("Response[a, b]", "abac", 5, 3, "'b' never came after 'a'."),
+        ("Response[a, b]", "bbac", 5, 2, "'b' came before 'a', and not after it."),
+        ("Precedence[a, b]", "cb", 2, 0, "'b' came without 'a' before it."),
+        ("Precedence[a, b]", "cbaa", 2, 3, "'a' came after 'b', and not before it."),
+        ("Alternate Response[a, b]", "ba", 3, 1, "'b' came before 'a', and not after it."),
+        ("Alternate Precedence[a, b]", "ba", 1, 2, "'a' came after 'b', and not before it."),
         ("Co-Existence[a, b]", "b", 2, 1, "The case has 'b' but no 'a'."),
         ("Chain Response[a, b]", "acb", 2, 1, "The step after 'a' was 'c', not 'b'."),
         ("Chain Precedence[a, b]", "acb", 3, 0, "The step before 'b' was 'c', not 'a'."),
@@ -136,6 +141,31 @@ def test_a_breach_of_a_condition_gives_the_values(rule, position, reason, oversh
     [found] = breaches(ORDER, parse_rule(rule)).itertuples()
     assert (found.position, found.reason) == (position, reason)
     assert found.overshoot == pytest.approx(overshoot, nan_ok=True)
+
+
+def test_an_event_of_another_case_is_not_taken_for_a_misplaced_one():
+    for rule in "Response[a, b]", "Precedence[b, a]":
+        found = breaches(log_of(["b", "a", "b"]), parse_rule(rule))
+        assert found["reason"].str.contains("never came|came without").tolist() == [True]
+
+
+@pytest.mark.parametrize(
+    ("rule", "ordered", "paid", "said"),
+    [
+        ("Absence[Pay] |A.amount > 0", 1, 51.927888061112, "is 51.93."),
+        ("Absence[Pay] |A.amount != 3", 1, 51.927888061112, "is 51.93."),
+        ("Absence[Pay] |A.amount > 50", 1, 50.00012345, "is 50.0001."),
+        ("Absence[Pay] |A.amount > 50.001", 1, 50.0042, "is 50.004."),
+        ("Absence[Pay] |A.amount < 1", 1, 0.00042, "is 0.0004."),
+        ("Absence[Pay] |A.amount > 0.3", 1, 0.1 + 0.2, "is 0.30000000000000004."),
+        ("Not Response[Order, Pay] ||T.amount > A.amount", 7.00111, 7.00222, "is 7.002."),
+        ("Absence[Pay] |A.time:waiting > 4.14 h", 1, 1, "is 4.1403 hours."),
+        ("Response[Order, Pay] |||0,4.12,h", 1, 1, "came 4.14 hours after"),
+    ],
+)
+def test_a_value_is_rounded_but_stays_on_its_side_of_the_limit(rule, ordered, paid, said):
+    log = case(("Order", 0, "Ann", ordered), ("Pay", 4 + 505 / 3600, "Ann", paid))
+    assert said in breaches(log, parse_rule(rule))["reason"][0]
 
 
 def test_a_running_case_is_broken_once_its_deadline_has_passed():

@@ -53,6 +53,15 @@ def test_the_largest_count_has_a_minimal_automaton():
         ("Response[x, y] |||0,1,h", "After 'x', 'y' follows within 1 hour."),
         ("Precedence[x, y] |||2,inf,d", "'y' happens only after 'x', at least 2 days apart."),
         (
+            "Not Chain Precedence[x, y] |||2,inf,d",
+            "'y' never happens directly after 'x' with at least 2 days between them.",
+        ),
+        ("Precedence[x, x] ||T.case:sum <= 0", "'x' happens only when the sum is at most 0."),
+        (
+            "Precedence[x, x] ||T.sum <= 0",
+            "The first 'x' of a case happens only when the sum is at most 0.",
+        ),
+        (
             "Existence[x] ||0,5,m",
             "Every case has 'x' at least once within 5 minutes of its first step.",
         ),

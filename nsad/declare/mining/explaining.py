@@ -11,7 +11,7 @@ from nsad.declare.conditions import activation, target
 from nsad.declare.mining.splits import Amounts, Categories, Column, Split, fit_of
 from nsad.declare.rule import Rule
 from nsad.declare.values import MISSING, Values
-from nsad.declare.wording import describe
+from nsad.declare.wording import only_when
 from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import EventLog, Integers
 
@@ -30,7 +30,7 @@ class Explained:
     violating: Integers
 
 
-class Explainer:
+class ConditionMiner:
     """Looks only at values that a case had before the activity happened."""
 
     def __init__(self, log: EventLog, rare_activities: int, min_confidence: float) -> None:
@@ -52,8 +52,8 @@ class Explainer:
                 verdicts = check(self.log, [rule])
                 good, bad = map(np.flatnonzero, (verdicts.fulfilled[0], verdicts.violated[0]))
                 if len(good) >= self.min_confidence * len(cases):
-                    said = describe(split.on(activation(column.name)), ("", ""))
-                    return Explained(rule, f"'{activity}' happens only when {said}.", good, bad)
+                    said = only_when(f"'{activity}'", split.on(activation(column.name)))
+                    return Explained(rule, said, good, bad)
         return None
 
     @property

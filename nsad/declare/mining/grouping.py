@@ -61,7 +61,7 @@ def behaviours(
     gathered = []
     for (members, lead, found), (cases, violating) in zip(leads, judged, strict=True):
         rule, equivalents, condition = lead.rule, _without_implied(lead, found), ""
-        if explained := survey.explainer.explain(rule):
+        if explained := survey.conditions.explain(rule):
             rule, equivalents, condition = explained.rule, (rule, *equivalents), explained.sentence
             cases, violating = explained.fulfilling, explained.violating
         gathered.append(

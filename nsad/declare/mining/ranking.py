@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nsad.declare.mining.counting import BINARY, Census
-from nsad.declare.mining.explaining import Explainer
+from nsad.declare.mining.explaining import ConditionMiner
 from nsad.declare.mining.occurrences import Occurrences
 from nsad.errors import NsadError
 from nsad.log.eventlog import EventLog, Floats, Integers, Mask
@@ -47,7 +47,7 @@ class Survey:
         self.cases = self.occurrences.cases_by_activity
         self.wanted = self.cases / len(log) <= max_support
         self.census = Census(log, self.occurrences, self.wanted)
-        self.explainer = Explainer(log, int(self.wanted.sum()), min_confidence)
+        self.conditions = ConditionMiner(log, int(self.wanted.sum()), min_confidence)
 
     def passes(self, activated: Integers, fulfilled: Integers) -> Mask:
         rare = activated / len(self.log) <= self.max_support

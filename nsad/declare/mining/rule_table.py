@@ -75,12 +75,12 @@ def _with_conditions(survey: Survey) -> Iterator[tuple[str, float, float, int, i
     """A row for each rare activity that a condition explains. These say the most, so they lead."""
     names = survey.log.activities
     for anchor in np.argsort(-survey.priority(), kind="stable"):
-        if not (survey.wanted[anchor] and survey.explainer.has_columns):
+        if not (survey.wanted[anchor] and survey.conditions.has_columns):
             continue
         best = survey.candidates(anchor)
         for place in np.flatnonzero(_ONE_TRIGGER[best.shapes])[:1]:
             lead = BINARY[best.shapes[place]].rule(names[anchor], names[best.partners[place]])
-            if found := survey.explainer.explain(lead):
+            if found := survey.conditions.explain(lead):
                 rule, good, cases = found.rule, len(found.fulfilling), int(survey.cases[anchor])
                 yield str(rule), cases / len(survey.log), good / cases, cases, good, rule.sentence
 
