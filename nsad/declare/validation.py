@@ -38,9 +38,14 @@ def validate(log: EventLog, rules: Sequence[Rule]) -> None:
         demand = _at_least(rule)
         if demand and not proof.any() and (others := search.contradicting(demand)):
             raise NsadError(
-                f"These rules contradict each other: no case can fulfil {rule} without violating "
-                f"{' or '.join(map(str, others))}. Remove one of them."
+                f"These rules contradict each other. A case to which {_quoted(rule)} applies "
+                f"cannot keep both it and {' together with '.join(map(_quoted, others))}. "
+                "Withdraw one of them."
             )
+
+
+def _quoted(rule: Rule) -> str:
+    return f'"{rule.sentence.removesuffix(".")}" ({rule})'
 
 
 def _at_least(rule: Rule) -> Rule | None:

@@ -57,6 +57,14 @@ def test_a_contradiction_names_the_rules_in_it_and_no_others(conflict):
     assert "[x, y]" not in found
 
 
+def test_a_contradiction_is_told_in_plain_words_with_the_way_out():
+    assert message(log_of(["ab"]), "Response[a, b]; Absence[a]") == (
+        "These rules contradict each other. A case to which \"After 'a', 'b' follows sooner or "
+        'later" (Response[a, b]) applies cannot keep both it and "No case has \'a\'" '
+        "(Absence[a]). Withdraw one of them."
+    )
+
+
 def test_rules_need_not_be_fulfilled_by_the_same_case_or_by_any():
     rules = "Response[a, b]; Response[c, d]; Not Co-Existence[a, c]"
     assert message(log_of(["ba", "dc"]), rules) is None
