@@ -24,8 +24,25 @@ def test_a_long_and_a_short_wait_are_named_with_their_evidence():
     }
     assert table["reason"][498] == (
         "'b' came 2 days after 'a'. The usual time is 3 hours, and it is over 4 hours in "
-        "1 of 500 cases."
+        "1 of 500 cases that have both steps in this order."
     )
+
+
+@pytest.mark.parametrize(
+    ("columns", "counted"),
+    [
+        (lambda hours: {}, "that go straight from the one step to the other"),
+        (lambda hours: {DURATION: pd.Timedelta(hours=hours)}, "in which this work is timed"),
+    ],
+)
+def test_a_reason_says_which_cases_it_counts(columns, counted):
+    def case(at, hours):
+        *before, (step, own) = timed(at, {"a": 0, "bc"[at % 2]: (500, 1)[at % 2], "d": hours})
+        return [*before, (step, own | columns(hours))]
+
+    hours = [*np.linspace(2, 4, 499), 480]
+    reasons = found(Time, log_from(map(case, range(500), hours)))["reason"]
+    assert any(reason.endswith(f" cases {counted}.") for reason in reasons[[499]])
 
 
 def test_a_wait_is_found_though_other_steps_lie_between(about):

@@ -17,6 +17,11 @@ from nsad.log.eventlog import Floats, Mask
 
 _INSTANT = 5  # seconds: quicker steps are all alike
 _MOST_BREACHES = 0.05  # of a span's cases: a limit that more pass is no rule
+_COUNTED = {  # the cases that have a span, by its kind
+    "since": "that have both steps in this order",
+    "right before": "that go straight from the one step to the other",
+    "work": "in which this work is timed",
+}
 
 AmountsSoFar = Mapping[str, Floats]  # by column: for each event, the latest value in its case
 
@@ -130,4 +135,5 @@ class SpanLimit:
             given = f" for its {self.scale.pace.column}" if self.scale.pace else ""
             odd = f"extremely {'long' if self.scale.long else 'short'}{given}"
         share = in_cases(self.past_limit if by_rule else self.past_fence, self.cases)
-        return f"The usual time is {duration(self.usual)}, and it is {odd} in {share}."
+        counted = _COUNTED[self.scale.span.how]
+        return f"The usual time is {duration(self.usual)}, and it is {odd} in {share} {counted}."
