@@ -53,7 +53,9 @@ def test_encodings(traces, encoding, name, plain_rows):
 )
 def test_the_notes_name_the_encoding(read, name, encoding):
     log = read(f"case,activity\n1,{name}\n".encode(encoding))
-    assert f"The file is {encoding} text, separated by commas." in log.notes
+    assert f"The file is text, with columns separated by commas (--encoding {encoding})." in (
+        log.notes
+    )
 
 
 def test_the_encoding_can_be_named(traces):

@@ -30,8 +30,25 @@ def test_start_and_complete_rows(traces, lifecycle, expected):
     assert traces(PAIRED, lifecycle=lifecycle) == expected
 
 
-def test_the_default_and_the_rows_it_merges_are_reported(read):
-    assert "Lifecycle 'merge': 2 start rows" in " ".join(read(PAIRED).notes)
+@pytest.mark.parametrize(
+    ("lifecycle", "said"),
+    [
+        (None, "completion are read as one event. Pairs of such rows: 2"),
+        ("combine", "as in 'A+start'"),
+        ("complete", "The other rows (3) are left out"),
+        ("start", "The other rows (2) are left out"),
+        ("ignore", "whatever 'kind' says"),
+    ],
+)
+def test_a_note_says_what_became_of_the_rows_and_ends_with_the_option(read, lifecycle, said):
+    [note] = [note for note in read(PAIRED, lifecycle=lifecycle).notes if said in note]
+    assert note.endswith(f" (--lifecycle {lifecycle or 'merge'}).")
+
+
+def test_a_start_without_a_completion_and_a_doubled_row_are_noted(read):
+    assert "(1) stay events of their own, named like 'A+start'." in " ".join(read(PAIRED).notes)
+    doubled = read("case,activity,time\n" + "1,A,2024-03-01 08:00\n" * 2)
+    assert doubled.notes[-1].endswith("(1) may be duplicate rows. They are kept.")
 
 
 def test_steps_of_a_logs_own_become_part_of_the_name(traces):

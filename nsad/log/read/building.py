@@ -152,9 +152,15 @@ def _oddities(log: EventLog, columns: dict[str, str]) -> list[str]:
     if TIMESTAMP not in columns:
         notes.append(f"No column is read as the time, so events are in {order}.")
     if tied.any():
-        notes.append(f"Events at the same time as the one before ({tied.sum():,}) are in {order}.")
+        notes.append(
+            f"Events with the same time as the one before them in their case ({tied.sum():,}) "
+            f"are put in {order}."
+        )
     if doubled := (tied[1:] & (np.diff(log.traces.values) == 0)).sum():
-        notes.append(f"{doubled:,} of those repeat its activity too. Are they duplicate rows?")
+        notes.append(
+            f"Events with the same case, activity and time as the one before them ({doubled:,}) "
+            "may be duplicate rows. They are kept."
+        )
     names = pd.Series(log.activities)
     if (alike := names[names.str.lower().str.replace(" ", "").duplicated(keep=False)]).any():
         notes.append(

@@ -56,8 +56,8 @@ def _read(text: TextIO, options: ReadOptions) -> RawTable:
         raise ChoiceNeeded(f"Row {index + 1} is empty. Which row names the columns?", "header_row")
     chunks = _Chunks(start, text)
     grid = grid_of(map(_unguarded, _batches(iter(chunks), separator, width)))
-    note = f"The file is {text.encoding} text, separated by "
-    note += f"{_SEPARATORS.get(separator, repr(separator))}."
+    between = _SEPARATORS.get(separator, repr(separator))
+    note = f"The file is text, with columns separated by {between} (--encoding {text.encoding})."
     table = grid_table(grid, index, width, note, options.header_row)
     cut = not chunks.ends_a_line and is_cut(grid[index:])
     return replace(table, layout=TEXT_LAYOUT, cut_row=len(grid) if cut else None)

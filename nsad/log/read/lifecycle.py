@@ -44,12 +44,11 @@ def apply_lifecycle(
     if choice == "merge" and completes.all():
         return events, []
     if choice == "ignore":
-        note = f"Lifecycle 'ignore': '{column}' is not part of the activity."
+        note = _note(f"Every row is an event of its activity, whatever '{column}' says", choice)
         return events, [note] if len(steps.cat.categories) > 1 else []
     events = events.drop(columns=column)  # or reading our export would apply it a second time
     if choice == "combine":
-        note = f"Lifecycle 'combine': any '{column}' but complete is added to the activity's name."
-        return _named_with(events, steps.mask(completes)), [note]
+        return _combine(events, steps.mask(completes), column)
     if choice != "start" and TIMESTAMP in events and starts.any():
         events = events.assign(**{DURATION: _durations(events, starts, completes)})
     if choice == "merge":
@@ -58,7 +57,8 @@ def apply_lifecycle(
     if not kept.any():
         question = f"No row is a '{choice}': '{column}' holds {quoted(steps.cat.categories)}."
         raise ChoiceNeeded(question, "lifecycle", (c for c in LIFECYCLES if c != choice))
-    return events[kept], [f"Lifecycle '{choice}': {(~kept).sum():,} other rows are left out."]
+    said = f"Only rows for the {'start' if choice == 'start' else 'completion'} of work are read."
+    return events[kept], [_note(f"{said} The other rows ({(~kept).sum():,}) are left out", choice)]
 
 
 def joined(names: pd.Series, suffixes: pd.Series) -> pd.Series:
@@ -75,6 +75,22 @@ def is_joined(names: pd.Series, suffixes: pd.Series) -> bool:
     """Whether the names are joined with their suffixes already, as in nsad's own output."""
     pairs = pd.DataFrame({"name": names, "suffix": suffixes}).dropna().drop_duplicates()
     return all(f"+{suffix}" in name for name, suffix in pairs.itertuples(index=False))
+
+
+def _note(said: str, choice: str) -> str:
+    return f"{said} (--lifecycle {choice})."
+
+
+def _combine(events: pd.DataFrame, steps: pd.Series, column: str) -> tuple[pd.DataFrame, list[str]]:
+    if steps.isna().all():
+        return events, []
+    events = _named_with(events, steps)
+    said = (
+        f"Each stage of an activity counts as an activity of its own: the stage in '{column}' is "
+        f"added to its name, as in '{events[ACTIVITY][steps.notna()].iloc[0]}'"
+    )
+    plain = ". A completion keeps the plain name" if steps.isna().any() else ""
+    return events, [_note(said + plain, "combine")]
 
 
 def _named_with(events: pd.DataFrame, steps: pd.Series) -> pd.DataFrame:
@@ -110,8 +126,12 @@ def _merge(
     merged = starts & (starts.groupby(by_work).cumsum() <= completions)
     ever_completed = np.isin(by_work[1], by_work[1][completes])
     unfinished = ~merged & ~completes & ever_completed
-    notes = [f"Lifecycle 'merge': {merged.sum():,} start rows are one event with their complete."]
+    said = "The rows for an activity's start and its completion are read as one event."
+    notes = [_note(f"{said} Pairs of such rows: {merged.sum():,}", "merge")]
     if unfinished.any():
         events = _named_with(events, steps.where(unfinished))
-        notes.append(f"{unfinished.sum():,} rows without a complete keep their step in their name.")
+        notes.append(
+            f"Rows that are no completion and are not paired with one ({unfinished.sum():,}) stay "
+            f"events of their own, named like '{events[ACTIVITY][unfinished].iloc[0]}'."
+        )
     return events[~merged], notes
