@@ -36,5 +36,5 @@ def test_an_even_spread_names_no_change_and_nobody(findings_of):
 
 def test_a_period_with_hardly_any_cases_does_not_set_the_scale():
     rates = pd.DataFrame({"period": list("abc"), "cases": [1, 100, 100], "broken": [1, 10, 5]})
-    chart = columns(rates.assign(share=rates["broken"] / rates["cases"]))
+    chart = columns(rates.assign(share=rates["broken"] / rates["cases"], length=1))
     assert re.findall(r"border-top: ([\d.]+)rem", chart) == ["4.00", "4.00", "2.00"]
