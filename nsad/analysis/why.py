@@ -1,7 +1,7 @@
 """Where the breaches of a rule concentrate, against the cases that could have broken it.
 
 exposure = Exposure.of_rule(log, rule, cuts)    # or .of_cause, or any two masks
-exposure.over_time()                            # period, cases, broken, share
+exposure.over_time()                            # period, cases, broken, share, length
 [sentence(row) for row in exposure.factors().itertuples()]
 """
 
@@ -16,9 +16,12 @@ from scipy.stats import hypergeom
 from nsad.analysis.periods import begun, periods_of, rate_over_time
 from nsad.analysis.shares import fit, percent
 from nsad.analysis.traits import Trait, traits
+from nsad.declare.breaches import certain_offences
 from nsad.declare.checking import check
 from nsad.declare.decl import parse_rule
 from nsad.declare.rule import Rule
+from nsad.declare.values import Values
+from nsad.declare.wording import column_name
 from nsad.errors import NsadError
 from nsad.log.eventlog import RESOURCE, EventLog, Integers, Mask
 from nsad.log.window import Cuts
@@ -47,7 +50,8 @@ class Exposure:
     def of_rule(cls, log: EventLog, rule: Rule, cuts: Cuts) -> Self:
         verdicts = check(log, [rule])
         violated = verdicts.violated[0]
-        undecided = violated & ((verdicts.at_end[0] & cuts.still_running) | cuts.already_begun)
+        certain = np.isin(np.arange(len(log)), certain_offences(Values(log), rule, cuts).cases)
+        undecided = violated & (~certain | cuts.already_begun)
         could = (verdicts.fulfilled[0] | violated) & ~undecided
         columns = [log.column(name) for name in rule.columns]
         undecided |= verdicts.pending[0]
@@ -55,13 +59,16 @@ class Exposure:
 
     @classmethod
     def of_cause(cls, log: EventLog, cause: str, cases: Integers, cuts: Cuts) -> Self:
-        """`cases` are the indices of those with a finding of this cause, which may be no rule."""
-        did = np.isin(np.arange(len(log)), cases)
+        """`cases` are the indices of those with a finding of this cause, which may be no rule.
+
+        If it is one, every case that breaks it did it: only the oddest of those have a finding.
+        """
+        found = np.isin(np.arange(len(log)), cases)
         try:
             exposure = cls.of_rule(log, parse_rule(cause), cuts)
         except NsadError:
-            return cls(log, np.ones(len(log), bool), did)
-        return replace(exposure, could=exposure.could | did, did=did)
+            return cls(log, np.ones(len(log), bool), found)
+        return replace(exposure, could=exposure.could | found, did=exposure.did | found)
 
     def over_time(self) -> pd.DataFrame:
         return rate_over_time(self.log, self.could, self.did)
@@ -121,7 +128,8 @@ def sentence(row: Any) -> str:
     if row.factor == PERIOD:
         which = f"begun in {row.value}"
     else:
-        which = f"where {row.factor} is {row.value}" + (f" at '{row.step}'" if row.step else "")
+        at = f" at '{row.step}'" if row.step else ""
+        which = f"where {column_name(row.factor)} is {row.value}{at}"
     return (
         f"Seen in {row.broken:,} of the {row.cases:,} cases {which} ({percent(row.share)}), "
         f"against {percent(row.share_elsewhere)} elsewhere."

@@ -34,11 +34,6 @@ class Conformance:
     # The one-based event that breaks the rule: length + 1 if only the end does, 0 if nothing does.
     positions: Integers
 
-    @property
-    def at_end(self) -> Mask:
-        """Violations that further events could still have mended."""
-        return self.positions > self.log.traces.lengths
-
     @cached_property
     def covered(self) -> Mask:
         """The cases that a tick declares legitimate (t+).

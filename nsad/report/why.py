@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from nsad.analysis.shares import percent
 from nsad.analysis.why import PERIOD, Exposure, sentence
 from nsad.detection.result import Result
 
@@ -18,12 +19,20 @@ _MOST_SENTENCES = 8
 @dataclass(frozen=True, eq=False)
 class Why:
     exposure: Exposure
+    found: int  # cases with a finding of the cause
 
     @classmethod
     def of(cls, result: Result, cause: str) -> Self:
         """Of all its findings: allowing a cause does not change where it happens."""
         cases = np.flatnonzero(result.cases_of(result.findings[result.findings["cause"] == cause]))
-        return cls(Exposure.of_cause(result.log, cause, cases, result.assessment.cuts))
+        return cls(Exposure.of_cause(result.log, cause, cases, result.assessment.cuts), len(cases))
+
+    @property
+    def extent(self) -> str:
+        did, could = self.exposure.did.sum(), self.exposure.could.sum()
+        among = f"the {could:,} {'case' if could == 1 else 'cases'} where it could"
+        fewer = f" It is a finding in {self.found:,} of them." if self.found < did else ""
+        return f"Happens in {did:,} of {among} ({percent(did / max(could, 1))}).{fewer}"
 
     @cached_property
     def over_time(self) -> pd.DataFrame:

@@ -6,7 +6,10 @@ from click.testing import CliRunner
 import nsad
 from nsad.analysis.why import Exposure, sentence
 from nsad.cli import main
+from nsad.declare.decl import parse_rule
 from nsad.log.boundaries import export_cuts
+from nsad.log.window import Cuts
+from nsad.report.why import Why
 from tests.logs import log_of
 
 RULE = "Precedence[Check, Pay]"
@@ -61,6 +64,13 @@ def test_amounts_are_named_in_bands():
     assert value.endswith(" to 999")
 
 
+def test_a_sentence_leaves_out_the_mark_of_a_cases_column():
+    cases = some_cases().rename(columns={"team": "(case)_team"})
+    log = log_where(cases, cases["luck"] < 0.05 + 0.3 * (cases["(case)_team"] == "w"))
+    factors = Exposure.of_rule(log, parse_rule(RULE), export_cuts(log)).factors()
+    assert "cases where team is w " in sentence(next(factors.itertuples()))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_nothing_is_named_by_chance(seed):
     cases = some_cases(seed)
@@ -99,6 +109,28 @@ def test_a_cause_has_its_rate_over_time_and_its_words():
         f"Seen in {by_year.sum()['2005']} of the {by_year.size()['2005']} cases begun in 2005 "
         f"({by_year.mean()['2005']:.0%}), against 10% elsewhere."
     )
+
+
+def test_every_case_that_breaks_a_causes_rule_counts_though_few_have_the_finding():
+    cases = some_cases()
+    broken = (cases["begun"].dt.year == 2005) & (cases["luck"] < 0.2)
+    log = log_where(cases, broken)
+    found = log.case_ids.get_indexer(cases["case"][broken][:2])
+    exposure = Exposure.of_cause(log, RULE, found, export_cuts(log))
+    assert exposure.did.sum() == broken.sum()
+    assert exposure.factors()["value"][0] == "2005"
+    assert Why(exposure, found=2).extent == (
+        f"Happens in {broken.sum()} of the 3,000 cases where it could ({broken.mean():.1%}). "
+        "It is a finding in 2 of them."
+    )
+
+
+def test_a_running_case_counts_just_if_a_required_rule_would_flag_it():
+    log = log_of(["ab", "ab", "a"])
+    log.events["amount"] = [1, 1, 1, 2, 1]
+    cuts = Cuts(np.array([False, True, False]), np.zeros(3, bool))
+    exposure = Exposure.of_rule(log, parse_rule("Response[a, b] | |same amount |"), cuts)
+    assert (exposure.could.tolist(), exposure.did.tolist()) == ([1, 0, 1], [0, 0, 1])
 
 
 def test_cases_that_are_still_open_make_no_period_stand_out():

@@ -98,7 +98,7 @@ def test_the_overview_says_why_and_leads_to_a_causes_cases(analyst):
     assert user.number("Unusual cases") == flagged
     size = user.main.locator(".nsad-badge").first.inner_text()
     user.click("Why?")
-    user.sees(re.compile(rf"^Found in {size.split()[0]} of the"))
+    user.sees(re.compile(rf"^Happens in ({size.split()[0]} of|.* in {size.split()[0]} of them)"))
     user.page.keyboard.press("Escape")
     assert f"Flagged: {flagged} of 2,000 cases" in user.download("Report").decode()
     user.click("Review", user.main)

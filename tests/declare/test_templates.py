@@ -99,7 +99,10 @@ def test_a_violation_stands_at_the_first_event_after_which_nothing_can_mend_it(l
     hopeful = {t[:n] for t in TRACES if holds(t) for n in range(len(t) + 1)}
     verdicts = check(log, [rule])
     for trace, position, at_end in zip(
-        TRACES, verdicts.positions[0], verdicts.at_end[0], strict=True
+        TRACES,
+        verdicts.positions[0],
+        verdicts.positions[0] > verdicts.log.traces.lengths,
+        strict=True,
     ):
         if len(trace) <= LONGEST - 3:  # leaves room for any repair
             hopeless = [n for n in range(1, len(trace) + 1) if trace[:n] not in hopeful]

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from nsad.analysis.shares import percent
 from nsad.report.columns import columns
 from nsad.report.why import NO_BLAME, NOTHING_STANDS_OUT
 from nsad.ui.shared import text
@@ -21,11 +20,9 @@ def why_button(outcome: Outcome, cause: str, names: Names, key: str) -> None:
 
 def why(outcome: Outcome, cause: str, names: Names) -> None:
     answer = why_of(outcome, cause)
-    did, could = answer.exposure.did.sum(), answer.exposure.could.sum()
-    share = f"Found in {did:,} of the {text.count(could)} where it could happen"
     chart = columns(answer.over_time)
     text.show(
-        text.line(f"{share} ({percent(did / max(could, 1))}).", "strong"),
+        text.line(answer.extent, "strong"),
         text.line("By the period in which a case began:", "quiet") if chart else "",
         chart,
     )
