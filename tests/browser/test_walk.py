@@ -144,7 +144,7 @@ def test_rules_are_written_imported_refused_and_exported(analyst):
     user.choose("Activity B", "Approve order")
     expect(user.part("written")).to_contain_text(f"Holds in {len(EMERGENCIES)} cases")
     user.choose("Activity A", "Return goods")
-    expect(user.part("written")).to_contain_text("'Approve order' never came after")
+    expect(user.part("written")).to_contain_text("'Approve order' came before")
     user.choose("Activity A", "Emergency order")
     user.tick(user.part("written-tick"))
     user.tab("Decisions")
