@@ -1,6 +1,7 @@
 """Times the pages in Chromium. Run it from the checkout, on an otherwise idle machine.
 
 python -m benchmarks.pages clicks LOG   the first page, then each kind of click on this log
+python -m benchmarks.pages memory LOG   the server's memory as ten projects come and go
 python -m benchmarks.pages workshop     ten browsers walk the samples at once
 """
 
@@ -9,14 +10,17 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Barrier, BrokenBarrierError
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from nsad.evaluation.samples import SAMPLES
+from nsad.log.read.reader import read_log
 from tests.browser.driver import Server, User, launch_chromium
 
 REPEATS = 9
@@ -50,15 +54,21 @@ def timed(work: str) -> Iterator[None]:
     report(work, time.perf_counter() - start)
 
 
+def seconds_of(user: User, act: Callable[[], object]) -> float:
+    act()
+    time.sleep(0.5)  # a slider sends its value only after a pause
+    user.settle()
+    seconds = user.page.evaluate("window.changed - window.started") / 1000
+    assert seconds > 0, "The page did not change."
+    return seconds
+
+
+def report_once(user: User, work: str, act: Callable[[], object]) -> None:
+    report(work, seconds_of(user, act))
+
+
 def report_median(user: User, work: str, act: Callable[[int], object]) -> None:
-    user.page.evaluate(STOPWATCH)
-    times = []
-    for turn in range(REPEATS):
-        act(turn)
-        time.sleep(0.5)  # a slider sends its value only after a pause
-        user.settle()
-        times.append(user.page.evaluate("window.changed - window.started") / 1000)
-    assert min(times) > 0, f"'{work}' did not change the page"
+    times = [seconds_of(user, partial(act, turn)) for turn in range(REPEATS)]
     report(f"{work}, median of {REPEATS}", median(times))
 
 
@@ -69,6 +79,7 @@ def clicks(log: Path) -> None:
         with timed("First page of a started app"):
             user.visit()
             user.page.get_by_text("Or try a simulated one").wait_for()
+        user.page.evaluate(STOPWATCH)
         with timed("Upload, read and show the log"):
             user.load_file(log.name, log.read_bytes())
         with timed("Wait for the first results"):
@@ -83,25 +94,56 @@ def clicks(log: Path) -> None:
         report_median(user, "Move the threshold", move_threshold)
         user.click("Back to nsad's threshold")
 
-        with timed("Open the Rules page"):
-            user.go("Rules")
+        report_once(user, "Open Rules", partial(user.go, "Rules"))
         report_median(user, "Tick or untick a card", lambda _: user.tick(user.part("card-0")))
         names = user.page.locator(".nsad-step").all_inner_texts()
         activities = [name for name in dict.fromkeys(names) if "×" not in name][:2]
-        with timed("Open the table of all rules"):
-            user.tab("All rules")
+        for tab in ("Causes of the flags", "Write a rule", "Proposed rules", "All rules"):
+            report_once(user, f"Open {tab}", partial(user.tab, tab))
         report_median(
             user, "Filter the rules", lambda n: user.choose("Activity", activities[n % 2])
         )
 
-        user.go("Review")
+        user.tab("Causes of the flags")
+        answers = ("This is allowed", "Undo")
+        report_median(
+            user, "Allow a cause, or undo it", lambda n: user.click(answers[n % 2], user.main)
+        )
+        report_once(user, "Open Decisions", partial(user.tab, "Decisions"))
+        report_once(user, "Open Fine-tune", partial(user.go, "Fine-tune"))
+        with timed("Fine-tune"):
+            user.click("Fine-tune with")
+            user.sees("Done. The model has learnt")
+        for step in ("Results", "Overview", "Review"):
+            report_once(user, f"Open {step}", partial(user.go, step))
         report_median(user, "Open a case", lambda n: user.part(f"row-{n % 7 + 1}").click())
         ids = user.part("queue").locator("b").all_inner_texts()
         report_median(user, "Search for a case", lambda n: user.type("Search", ids[n % 2]))
-        verdicts = ("Anomaly", "Unsure")
+        verdicts = ("Anomaly", "Legitimate", "Unsure")
         report_median(
-            user, "Give a verdict", lambda n: user.click(verdicts[n % 2], user.part("case"))
+            user, "Give a verdict", lambda n: user.click(verdicts[n % 3], user.part("case"))
         )
+        report_once(user, "Open By cause", partial(user.tab, "By cause"))
+        steps = ("Rules", "Results", "Overview", "Review")
+        report_median(user, "Go back to a page", lambda n: user.go(steps[n % 4]))
+
+
+def memory(log: Path, projects: int) -> None:
+    """Each project lacks other rows of the log, so that none can reuse the work of another."""
+    events = read_log(log).events
+    with sync_playwright() as playwright, serving() as server:
+        user = User(launch_chromium(playwright), server)
+        user.enter()
+        for number in range(1, projects + 1):
+            user.load_file("log.parquet", events.iloc[number * 100 :].to_parquet())
+            user.wait_for_results()
+            for step in ("Rules", "Review", "Overview", "Projects"):
+                user.go(step)
+            user.click("Delete")
+            user.click("Delete for good")
+            user.go("Load")
+            held = psutil.Process(server.process.pid).memory_info().rss
+            print(f"| After {number} | {held / 1e9:.2f} GB |", flush=True)
 
 
 def attend(server: Server, number: int, everyone: Barrier) -> float:
@@ -160,9 +202,12 @@ if __name__ == "__main__":
     )
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("clicks").add_argument("log", type=Path)
+    commands.add_parser("memory").add_argument("log", type=Path)
     commands.add_parser("workshop").add_argument("--visitors", type=int, default=10)
     arguments = parser.parse_args()
     if arguments.command == "clicks":
         clicks(arguments.log)
+    elif arguments.command == "memory":
+        memory(arguments.log, 10)
     else:
         workshop(arguments.visitors)

@@ -10,7 +10,7 @@ from nsad.workspace.project_store import EXPORT_SUFFIX
 
 def delete_button(visit: Visit, project: Project) -> None:
     def delete() -> None:
-        TRAINER.cancel(project)
+        TRAINER.forget(project)
         visit.store.delete(project)
         if project == visit.project:
             steps.choose_project(None)

@@ -1,5 +1,6 @@
 """One person's projects: a folder with a file for each."""
 
+import gc
 import secrets
 import time
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from nsad.errors import NsadError
 from nsad.evaluation.metrics import read_labels
@@ -115,6 +117,8 @@ class ProjectStore:
         except OSError as error:
             raise NsadError(f"The project cannot be deleted: {error.strerror}.") from error
         forget(project.path)
+        gc.collect()  # a log's results refer to each other, and would wait long for a collection
+        pa.default_memory_pool().release_unused()
 
     def _unused_name(self, wanted: str) -> str:
         taken = {project.name for project in self.survey()[0]}

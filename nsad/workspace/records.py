@@ -12,9 +12,7 @@ from typing import Any
 import pandas as pd
 
 from nsad.detection.settings import LossWeights, Settings
-from nsad.feedback.decisions import (
-    Register,
-)
+from nsad.feedback.decisions import Register
 from nsad.feedback.rows import decision_from_row, decision_row
 from nsad.log.eventlog import EventLog
 from nsad.log.read.options import ReadOptions
@@ -38,7 +36,7 @@ class LogEntry:
     log_blob: Blob
     labels_blob: Blob | None
     role: str = SINGLE
-    receipt: str = field(default="{}", compare=False)  # see `history_state.Receipt`
+    receipt: str = field(default="{}", compare=False)  # see `history.state.Receipt`
 
     @property
     def path(self) -> Path:

@@ -90,6 +90,10 @@ def _version(model: Blob) -> int:
     return version_of(model.read(), "model")
 
 
+def forget_pretraining() -> None:
+    _pretrain.cache_clear()
+
+
 @dataclass(frozen=True)
 class _Pretraining:
     digest: str  # of the log

@@ -10,7 +10,7 @@ from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.jobs import Job, JobQueue
 from nsad.workspace.project import Project
 from nsad.workspace.records import LogEntry, Recipe, Run
-from nsad.workspace.runs import score, train
+from nsad.workspace.runs import forget_pretraining, score, train
 
 PRETRAINING, FINE_TUNING = "Learning the log", "Fine-tuning"
 _REVISING = "history"
@@ -77,6 +77,13 @@ class Trainer:
         with self._lock:
             for job in reversed(self._jobs.get(project, {}).values()):
                 self.queue.cancel(job)
+
+    def forget(self, project: Project) -> None:
+        """Before it is deleted."""
+        with self._lock:
+            self.cancel(project)
+            self._jobs.pop(project, None)
+        forget_pretraining()
 
     def _submit(
         self, project: Project, key: object, title: str, work: Callable[[OnProgress], None]

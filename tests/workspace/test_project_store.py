@@ -1,4 +1,3 @@
-import gc
 import hashlib
 import os
 import sqlite3
@@ -157,7 +156,6 @@ def test_a_deleted_project_leaves_nothing_in_memory_and_can_be_imported_again(st
     log = weakref.ref(project.first_log.log)
     project.verdicts.in_force(log())
     store.delete(project)
-    gc.collect()
     assert log() is None
     again = store.import_project(exported)
     assert scored_outcome(again, again.latest_run()).entry.labels["anomalous"].sum() == 3
