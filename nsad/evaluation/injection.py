@@ -1,6 +1,7 @@
 """Plants labelled anomalies in any event log."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from random import Random
 from typing import NamedTuple
 
@@ -121,7 +122,9 @@ def _replace_cases(log: EventLog, cases: Mapping[int, Case]) -> EventLog:
     if len(people):
         events.loc[people.index, RESOURCE] = people.tolist()
     if TIMESTAMP in events:
-        places = _spread(log, cases)
+        places = np.concatenate(
+            [_places_in_time(cases[at], range(*log.traces.offsets[at : at + 2])) for at in cases]
+        )
         events.loc[new_rows, TIMESTAMP] = _times_at(log, places)
         if OFFSET in events:
             events.loc[new_rows, OFFSET] = log.events[OFFSET].array[places.astype(int)]
@@ -135,12 +138,21 @@ def _case_attributes(log: EventLog) -> list[str]:
     return [CASE, *(name for name, values in columns.items() if values.equals(values[first]))]
 
 
-def _spread(log: EventLog, cases: Mapping[int, Case]) -> Floats:
-    """Places over each case's own span, so that sorting by time keeps the planted order."""
-    offsets = log.traces.offsets
-    return np.concatenate(
-        [np.linspace(offsets[at], offsets[at + 1] - 1, len(case)) for at, case in cases.items()]
-    )
+def _places_in_time(case: Case, rows: range) -> Floats:
+    """Events that kept their order keep their times, and the others lie evenly between them.
+
+    So sorting by time keeps the planted order, and no wait elsewhere gives the case away.
+    """
+    matcher = SequenceMatcher(None, [event.row for event in case], rows, autojunk=False)
+    ends = {rows[0]: 0, rows[-1]: len(case) - 1}  # only an end may have the time of that end
+    kept = {0: rows[0], len(case) - 1: rows[-1]} | {
+        at: row
+        for start, source, size in matcher.get_matching_blocks()
+        for at, row in enumerate(rows[source : source + size], start)
+        if ends.get(row, at) == at
+    }
+    known = sorted(kept)
+    return np.interp(range(len(case)), known, [kept[at] for at in known])
 
 
 def _times_at(log: EventLog, places: Floats) -> pd.Series:

@@ -101,6 +101,17 @@ def test_only_labelled_cases_change_and_time_keeps_the_planted_order():
     assert log.events.groupby("case")["timestamp"].diff().min() > pd.Timedelta(0)
 
 
+@pytest.mark.parametrize(("kind", "most_moved"), [("skip", 0), ("insert", 2), ("late", 4)])
+def test_events_that_an_anomaly_does_not_touch_keep_their_times(kind, most_moved):
+    """A step that is planted at an end takes that end's time, which moves one more."""
+    clean = simulated(sequence(*STRAIGHT))
+    log, _ = inject(clean, 1, {kind: KINDS[kind]})
+    both = log.events.merge(clean.events, on=["case", "activity"])
+    assert (both["timestamp_x"] != both["timestamp_y"]).groupby(
+        both["case"]
+    ).sum().max() <= most_moved
+
+
 def test_a_change_that_gives_a_legitimate_trace_is_planted_only_on_request():
     clean = simulated(sequence("a", maybe(0.5, "b"), "c"))
     for legitimate, expected in [(None, False), ((), True)]:
