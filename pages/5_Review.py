@@ -27,7 +27,9 @@ with page(steps.REVIEW) as visit:
     if entry.id != project.first_log.id:
         notes.append(f"The “learnt cases” in reasons are those of {project.first_log.name}.")
     if breaching := open_findings(outcome).breaching_cases.sum():
-        notes.append(f"Required rules flag {text.count(breaching)}, which are listed apart.")
+        notes.append(
+            f"Flagged for breaking a rule: {text.count(breaching)}. “Show” tells them apart."
+        )
     lead.html(text.line(" ".join(notes), "quiet"))
 
     cases, by_cause, required, allowed, export = st.tabs(

@@ -80,7 +80,7 @@ class Report:
         if totals.allowed:
             say(f"Cases that decisions or verdicts clear: {totals.allowed:,}.")
         if cut := totals.cut:
-            say(f"Cases probably cut short by the export, and not flagged for that: {cut:,}.")
+            say(f"Cases that may reach beyond the export, which alone flags none: {cut:,}.")
 
     def _measure(self, cases: pd.DataFrame, labels: pd.DataFrame) -> None:
         found = measure(cases, labels)

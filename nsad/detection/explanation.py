@@ -110,15 +110,18 @@ class Explainer:
     def _of_flow(
         self, case: Case, doubts: tuple[float, ...], limit: float, rules: UsualRules
     ) -> list[Finding]:
-        return [
-            self._finding(one) for one in deviations(case, doubts, limit, rules, self._flow_naming)
-        ]
+        oddest = doubts.index(max(doubts))
+        place = f"'{case.step(oddest)}' (event {oddest + 1})" if case.step(oddest) else "its end"
+        found = deviations(case, doubts, limit, rules, self._flow_naming)
+        return [self._finding(one, place) for one in found]
 
-    def _finding(self, deviation: Deviation) -> Finding:
+    def _finding(self, deviation: Deviation, oddest_place: str) -> Finding:
         named = deviation.named_by
         kind, reason = describe(deviation, self.flow)
         if not self.usual.holds(named.broken, named.expected):
-            reason += " It is the case's other steps that make it unusual here."
+            reason += (
+                f" The case's other steps make it unusual here, most of all at {oddest_place}."
+            )
         others = (
             {named.event, named.partner} - {deviation.event} if named.partner is not None else ()
         )
@@ -148,11 +151,12 @@ class Explainer:
 
     def _of_value(self, one: Value, weight: float) -> Finding:
         cases, among = self._having(one), self.flow.having(one.step)
-        cause, reason = (
-            describe_value(one.attribute, one.step, one.value, cases, among)
-            if cases <= self.naming.usual * among + 1
-            else describe_value_in_context(one.attribute, one.step, one.value)
-        )
+        if cases > self.naming.usual * among + 1:
+            cause, reason = describe_value_in_context(one.attribute, one.step, one.value)
+        else:
+            cause, reason = describe_value(one.attribute, one.step, one.value, cases, among)
+            if cases > self.values.median(one.attribute, one.step):
+                reason += " Most others there are rarer: the rest of the case makes it unusual."
         return Finding(cause, ATTRIBUTE, one.event + 1, 0, reason, float(weight))
 
     def _last_resort(

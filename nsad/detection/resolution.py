@@ -84,7 +84,9 @@ class Resolver:
             rows[rows] = self._in_time(found[rows], allowance)
             closed_by[rows] = label(allowance)
         learnt = self._judged(ANOMALY)
-        closed_by[(learnt if anomalies is None else learnt | anomalies)[cases]] = OPEN
+        reopened = learnt | (False if anomalies is None else anomalies)
+        reopened[cases[closed_by == OPEN]] = False  # these keep the reason that was judged
+        closed_by[reopened[cases]] = OPEN
         learnt[cases] = False
         found = pd.concat([found.assign(closed_by=closed_by), self._verdict_findings(learnt)])
         order = np.lexsort([-found["weight"].to_numpy(), found["index"].to_numpy()])

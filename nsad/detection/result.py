@@ -13,8 +13,8 @@ from nsad.log.eventlog import CASE, EventLog, Floats, Mask
 OPEN = ""
 STILL_RUNNING, ALREADY_BEGUN = "still running", "already begun"
 _CUT_REASONS = {
-    STILL_RUNNING: "Probably still running when the log was exported.",
-    ALREADY_BEGUN: "Probably already begun when the export starts.",
+    STILL_RUNNING: "It may still have been running when the log was exported.",
+    ALREADY_BEGUN: "It may have begun before the export starts.",
 }
 
 

@@ -27,7 +27,7 @@ def instants(log: EventLog) -> Integers:
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """For each case, whether the export probably missed its end, or its start."""
+    """For each case, whether the export may have missed its end, or its start."""
 
     still_running: Mask
     already_begun: Mask

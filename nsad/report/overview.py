@@ -97,9 +97,10 @@ class Overview:
         found, result = self.found, self.found.result
         figures = {"Cases": len(result.log), "Unusual cases": found.unusual_cases.sum()}
         if found.rules:
-            figures["Break a required rule"] = found.breaching_cases.sum()
+            figures["Break a rule"] = found.breaching_cases.sum()
+            figures["Flagged in all"] = result.flagged.sum()
         figures["Open findings"] = len(result.open_findings)
-        figures["Allowed cases"] = result.allowed.sum()
+        figures["Cleared"] = result.allowed.sum()
         figures["Confirmed anomalies"] = self.judged(ANOMALY).sum()
         return figures
 
@@ -120,7 +121,7 @@ class Overview:
     def trends(self) -> dict[str, pd.DataFrame]:
         """Tables from `rate_over_time`, by title. A log without times has none."""
         found, log = self.found, self.found.result.log
-        parts = {"Unusual": found.unusual_cases, "Breaking a required rule": found.breaching_cases}
+        parts = {"Unusual": found.unusual_cases, "Breaking a rule": found.breaching_cases}
         return {
             f"{title}, among the cases begun in each period": table
             for title, cases in parts.items()
@@ -157,7 +158,9 @@ class Overview:
         ]
         counts = (f"{self.judged(word).sum():,} {word}" for word in (ANOMALY, LEGITIMATE, UNSURE))
         verdicts = "No verdict yet." if waiting.all() else f"All verdicts: {', '.join(counts)}."
-        return f"Reviewed: {' and '.join(done)}. {verdicts}" if done else verdicts
+        both = (found.unusual_cases & found.breaching_cases).sum()
+        overlap = f", with {both:,} in both groups" if both else ""
+        return f"Reviewed: {' and '.join(done)}{overlap}. {verdicts}" if done else verdicts
 
     def judged(self, judgement: str) -> Mask:
         """With "", the cases that have no verdict."""

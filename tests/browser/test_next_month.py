@@ -29,8 +29,8 @@ def test_exports_are_merged_reviewed_as_one_questioned_and_taken_back(user):
     user.click("Anomaly", user.open_case("c650"))
     user.page.reload()
     user.sees("4 cases, 3 to judge")
-    user.choose("Show", "Cut by the export")
-    expect(user.part("case")).to_contain_text("Cut by the export: still running")
+    user.choose("Show", "May be incomplete")
+    expect(user.part("case")).to_contain_text("May still be running")
     user.choose("Show", "Flagged")
 
     add(user, "corrected.csv", days(0, 91, EVENTS.drop(EVENTS.query("case == 'c700'").index[-1])))

@@ -76,3 +76,11 @@ def test_a_tick_without_one_trigger_closes_the_same_in_any_part_of_a_log(pretrai
     for case, expected in {"rush-0": None, "paid-twice": {TWICE}}.items():
         alone = causes(pretrained.score(log_of({case: TRACES[case]}), register))
         assert whole.get(case) == alone.get(case) == expected
+
+
+def test_judging_a_flagged_case_an_anomaly_keeps_its_reason(tuned, shop_log):
+    resolver = Resolver(shop_log, tuned.assess(shop_log))
+    judged = shop_log.case_ids.isin(["rush-paid-twice", "rush-0"])
+    found = causes(resolver.resolve(tuned.register, judged))
+    assert found["rush-paid-twice"] == {"Absence2[Pay]"}
+    assert "Absence[Rush]" in found["rush-0"]

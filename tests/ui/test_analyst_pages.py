@@ -116,7 +116,7 @@ def test_legitimate_leads_to_clearing_exactly_the_forecast_cases(project):
     page.open_case("both")
     page.click("Legitimate `L`")
     assert "'Pay' happens more than once." in page.text and "Would clear 5 cases" in page.text
-    page.click("Allow all 2 causes")
+    page.click("Allow these 2 causes")
     assert before - flagged(project) == {"both", "unchecked", "twice-0", "twice-1", "twice-2"}
     assert "Not flagged" in page.text and "✓1 Never checked." in page.text
 
@@ -189,9 +189,10 @@ def test_the_overview_and_the_report_tell_the_same(project):
     assert page.figures == {
         "Cases": 210,
         "Unusual cases": 5,
-        "Break a required rule": 3,
+        "Break a rule": 3,
+        "Flagged in all": 8,
         "Open findings": 9,
-        "Allowed cases": 2,
+        "Cleared": 2,
         "Confirmed anomalies": 1,
     }
     report = Export(project, project.latest_run(), outcome(project)).report().decode()

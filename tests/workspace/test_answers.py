@@ -46,7 +46,8 @@ def test_the_purchasing_sample_is_judged_on_its_amounts(purchasing):
 
 def test_every_forecast_comes_true_case_for_case(purchasing):
     answers, changed = Answers(purchasing), 0
-    first, second = causes_found(now(purchasing)).index[:2]
+    causes = causes_found(now(purchasing)).index
+    first, second = causes[~causes.str.contains("Emergency")][:2]
     for decision in [
         Tick(parse_rule("Precedence[Approve order, Pay invoice]")),
         Tick(EMERGENCY),
@@ -110,11 +111,13 @@ def test_running_cases_are_neither_counted_as_breaches_nor_flagged(store):
 
 def test_cards_that_clear_most_come_first_and_stay_put(purchasing):
     def cards():
-        return [one.rule for one in ranked_behaviours(purchasing, 0.05, 0.8)]
+        return [one.rule for one in ranked_behaviours(purchasing, 0.05, 0.8).behaviours]
 
     order, found = cards(), causes_found(now(purchasing))
     cleared = [len(effect_of(now(purchasing), Tick(rule)).cleared) for rule in order]
     assert cleared == sorted(cleared, reverse=True) and cleared[0]
+    clearable = {case for rule in order for case in effect_of(now(purchasing), Tick(rule)).cleared}
+    assert ranked_behaviours(purchasing, 0.05, 0.8).clearable == len(clearable)
     Answers(purchasing).give(Tick(order[0]), Allowance(found.index[0]))
     assert cards() == order
     assert causes_found(now(purchasing)).equals(found)

@@ -38,6 +38,14 @@ class ValueNorms:
         """How many values a single case has at this step."""
         return self._one_offs.get((attribute, step), 0)
 
+    def median(self, attribute: str, step: str) -> float:
+        """Of the cases that each value has at this step."""
+        return self._medians.get((attribute, step), 0)
+
+    @cached_property
+    def _medians(self) -> dict[tuple[str, str], float]:
+        return self.counts.groupby(["attribute", "step"])["cases"].median().to_dict()
+
     @cached_property
     def _cases(self) -> dict[tuple[str, str, str], int]:
         return self.counts.set_index(["attribute", "step", "value"])["cases"].to_dict()

@@ -31,11 +31,10 @@ def log_summary(project: Project) -> None:
     with picture:
         flow = process_map.flow_of(log)
         arrows = st.slider(
-            "Detail of the process map",
+            "Arrows in the process map",
             1,
             min(len(flow.counts), process_map.MOST_ARROWS),
             flow.main_arrows,
-            format="%d arrows",
             key=f"detail-{project.id}",
         )
         st.caption("An arrow counts how often one activity directly follows another.")
@@ -68,11 +67,12 @@ def _report(entry: LogEntry) -> list[str]:
     if (times := log.local_times) is not None:
         notes.append(f"The events run from {times.min():%d %b %Y} to {times.max():%d %b %Y}.")
     cuts = export_cuts(log)
-    for cases, state in ((cuts.still_running, "still running"), (cuts.already_begun, "under way")):
+    for cases, state, part in (
+        (cuts.still_running, "go on after the export ends", "end"),
+        (cuts.already_begun, "have begun before the export", "start"),
+    ):
         if cases.any():
-            edge, part = ("ends", "end") if cases is cuts.still_running else ("begins", "start")
             notes.append(
-                f"Probably {state} where the export {edge}: {text.count(cases.sum())}. "
-                f"A missing {part} alone does not flag them, and Review lists them apart."
+                f"{text.count(cases.sum())} may {state}. A missing {part} alone does not flag them."
             )
     return notes

@@ -59,7 +59,7 @@ def topics(overview: Overview, outcome: Outcome, names: Names) -> None:
             counts = f"{len(overview.causes)} of {len(overview.found.causes):,}"
             text.show(text.line(f"Largest causes of unusual cases ({counts})", "title"))
             rows(overview.causes, required=False)
-        text.show(text.line("Required rules", "title"))
+        text.show(text.line("Required and ticked rules", "title"))
         with paged(overview.rules, "overview-rules", _RULES_A_PAGE) as page:
             rows(page, required=True)
         if not overview.rules:

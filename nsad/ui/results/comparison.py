@@ -49,12 +49,12 @@ def headline(before: Outcome | None, after: Outcome) -> None:
             "Newly flagged": newly_flagged,
         }
     if (breaching := open_findings(after).breaching_cases).any():
-        counts["Break a required rule"] = breaching
+        counts["Break a rule"] = breaching
     for label, cases in counts.items():
         st.metric(label, f"{cases.sum():,}", width="content")
     if after.cut.any():
-        help = "Probably still running, or already begun, at the edges of the export."
-        st.metric("Cut by the export", f"{after.cut.sum():,}", help=help, width="content")
+        help = "They may go on after the export ends, or have begun before. That alone flags none."
+        st.metric("May be incomplete", f"{after.cut.sum():,}", help=help, width="content")
 
 
 def changed_cases(before: Outcome, after: Outcome) -> None:

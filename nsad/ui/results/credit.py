@@ -16,7 +16,7 @@ from nsad.workspace.views.effects import effect_of
 from nsad.workspace.views.naming import names_of
 from nsad.workspace.views.outcome import Outcome
 
-_HEADER = ["Decision", "Clears", "Flags", "Still flagged for something else"]
+_HEADER = ["Decision", "Clears", "Newly flags", "Still flagged for something else"]
 _ROWS_A_PAGE = 8
 
 

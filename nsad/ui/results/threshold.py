@@ -68,7 +68,7 @@ def threshold_controls(project: Project, run: Run, outcome: Outcome) -> None:
         "Or set it by a heuristic",
         list(offers),
         index=None,
-        format_func=lambda name: f"{name} ({text.error(offers[name], offers[name])})",
+        format_func=lambda name: f"{name} ({(outcome.scores > offers[name]).sum():,} above)",
         placeholder="Choose one",
         help="Rules of thumb that read a threshold off the histogram: a *plateau* is a stretch "
         "with hardly any cases, an *elbow* a sudden change in their number.",

@@ -62,7 +62,8 @@ def _reason(review: Review, case: int) -> str:
     """Of the finding that brought the case into this queue."""
     state, found = review.state, list(review.outcome.result.findings_of(case).itertuples())
     if not found:
-        return "Not flagged."
+        asked = state.scope == queues.INSTRUCTIVE
+        return review.outcome.why_not_flagged(case) if asked else "Not flagged."
     first = max(
         found,
         key=lambda one: (

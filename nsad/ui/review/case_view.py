@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import streamlit as st
 from markupsafe import Markup
 
 from nsad.detection.findings import RULE
-from nsad.detection.questions import NEAR
 from nsad.detection.resolution import BY_LESSON, BY_VERDICT
-from nsad.detection.result import ALREADY_BEGUN, OPEN, STILL_RUNNING
+from nsad.detection.result import OPEN
 from nsad.feedback.decisions import Register, Tick, label
 from nsad.feedback.verdicts import LEGITIMATE
 from nsad.log.eventlog import TIMESTAMP
@@ -38,14 +36,15 @@ def case_view(review: Review, case: int, attributes: Sequence[str], names: Names
     result = outcome.result
     found = result.findings_of(case)
     marks = Marks(found.sort_values("closed_by", key=lambda by: by != OPEN, kind="stable"))
-    text.show(*_heading(outcome, case), verdict_badge(verdict))
     long = len(found) > _LISTED_WITHOUT_SCROLLING
+    more = text.badge(f"{len(found):,} findings: scroll to read all", "warn") if long else ""
+    text.show(*_heading(outcome, case), verdict_badge(verdict), more)
     with st.container(height=190 if long else "content", border=False, key="findings"):
         listed = [
             _finding(marks.sign([at]), finding, result.register, names)
             for at, finding in enumerate(marks.findings.itertuples())
         ]
-        text.show(*listed or [_near_miss(outcome, case, names)])
+        text.show(*listed or [text.line(names.rewrite(outcome.why_not_flagged(case)))])
     verdict_form(review, case)
     clearing = st.container()  # filled last, as its forecasts take a moment on a large log
     _events(outcome, case, marks, [*attributes, *marks.columns], names)
@@ -58,12 +57,12 @@ def _heading(outcome: Outcome, case: int) -> list[str]:
     cuts, limit = outcome.result.assessment.cuts, outcome.threshold
     error, threshold = (text.error(value, limit) for value in (outcome.scores[case], limit))
     by_rule_alone = outcome.flagged[case] and outcome.scores[case] <= limit
-    cut = {STILL_RUNNING: cuts.still_running[case], ALREADY_BEGUN: cuts.already_begun[case]}
+    cut = {"May still be running": cuts.still_running, "May have begun earlier": cuts.already_begun}
     return [
         text.line(f"Case {outcome.log.case_ids[case]}", "title"),
         flag_badge(outcome, case),
         "" if by_rule_alone else text.badge(f"Error {error}, threshold {threshold}"),
-        *(text.badge(f"Cut by the export: {how}", "info") for how in cut if cut[how]),
+        *(text.badge(how, "info") for how in cut if cut[how][case]),
     ]
 
 
@@ -73,7 +72,7 @@ def _finding(sign: str, finding: Any, register: Register, names: Names) -> Marku
         closer = names.rewrite(_closer(finding.closed_by, register))
         return text.line(sentence) + text.line(closer, "quiet")
     return text.line(sentence, "strong") + (
-        text.badge("Required rule", "bad") if finding.kind == RULE else ""
+        text.badge("Breaks a rule", "bad") if finding.kind == RULE else ""
     )
 
 
@@ -87,14 +86,6 @@ def _closer(closed_by: str, register: Register) -> str:
         + (f": “{signed.reason}”" if signed.reason else ".")
         + (f" The ticked rule: {decision.rule.sentence}" if isinstance(decision, Tick) else "")
     )
-
-
-def _near_miss(outcome: Outcome, case: int, names: Names) -> Markup:
-    assessment, said = outcome.result.assessment, "nsad finds nothing unusual in this case."
-    if assessment.scores[case] > NEAR * outcome.threshold:
-        for reason in assessment.explain(outcome.log, np.array([case]))["reason"].head(1):
-            said = f"Not unusual enough for a flag: {names.rewrite(reason)}"
-    return text.line(said)
 
 
 def _events(

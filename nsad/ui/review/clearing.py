@@ -65,7 +65,7 @@ def _allow_all(project: Project, outcome: Outcome, causes: list[str]) -> None:
     allow = action(Answers(project).give, *map(Allowance, causes))
     cleared = _cleared_by(outcome.entry, outcome, tuple(causes))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(f"Allow all {len(causes)} causes", key="allow-all", on_click=allow)
+        st.button(f"Allow these {len(causes)} causes", key="allow-all", on_click=allow)
         text.show(text.badge(f"Would clear {text.count(cleared)}", "good"))
 
 

@@ -51,7 +51,7 @@ def breach_view(book: Rulebook, rule: Rule, key: str) -> None:
             for _, row in worst.iloc[list(page)].iterrows()
         ]
         text.show(text.table(["Case", "What happened", measure], rows))
-    review_cases(book.outcome, breaches["index"].to_numpy(), "Break the rule", f"breaking-{key}")
+    review_cases(book.outcome, breaches["index"].to_numpy(), "Breaching cases", f"breaking-{key}")
 
 
 def limit_histogram(values: Measured) -> go.Figure:
@@ -60,7 +60,7 @@ def limit_histogram(values: Measured) -> go.Figure:
     low, high = min(low, *values.limits, high), max(high, *values.limits, low)
     width, anchor = (high - low) / _BINS or 1, (low, *values.limits)[-1]
     first, last = np.floor((low - anchor) / width), np.ceil((high - anchor) / width) + 1
-    if values.values.min() <= anchor + first * width:
+    if values.values.min() < anchor + first * width or first == 0:
         first -= 1
     edges = anchor + width * np.arange(first, last + 1)
     # A value at the limit keeps it, so a bar holds its upper edge.

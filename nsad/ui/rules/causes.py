@@ -27,7 +27,10 @@ def flag_causes(book: Rulebook) -> None:
         return
     found = causes_found(outcome)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("What nsad finds unusual, largest first. An answer takes effect at once.")
+        st.caption(
+            "What nsad finds unusual, largest first. It weighs the whole case, so others may do "
+            "the same and pass. An answer takes effect at once."
+        )
         unanswered = st.toggle("Only unanswered", key="unanswered", persist_state="session")
     if unanswered:
         answered = [cause_of(answer) for answer in book.answers.values()]
@@ -45,7 +48,7 @@ def _cause(book: Rulebook, outcome: Outcome, cause: str, count: int) -> None:
     findings = unusual[unusual["cause"] == cause]
     text.show(
         text.line(book.in_words(cause), "strong"),
-        text.badge(f"Found in {text.count(count)}", "info"),
+        text.badge(f"Unusual in {text.count(count)}", "info"),
         _closed_otherwise(book, cause, decided.loc[decided["cause"] == cause, "closed_by"]),
         cases.finding_examples(book, findings, 1),
     )

@@ -12,7 +12,13 @@ from nsad.ui.rules.rule_card import Rulebook, rule_row
 from nsad.ui.shared import charts, text
 from nsad.ui.shared.answers import cases_button
 from nsad.ui.shared.paging import paged
-from nsad.workspace.views.evidence import mined, ranked_behaviours, search_rules, typical_cases
+from nsad.workspace.views.evidence import (
+    Cards,
+    mined,
+    ranked_behaviours,
+    search_rules,
+    typical_cases,
+)
 
 _SUPPORTS = sorted({0.001, 0.002, 0.005, 0.01, 0.02, 0.1, 0.2, 0.5, 1.0, DEFAULT_MAX_SUPPORT})
 _CONFIDENCES = sorted({0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0, DEFAULT_MIN_CONFIDENCE})
@@ -52,22 +58,31 @@ def behaviour_cards(book: Rulebook) -> None:
     st.caption("Missing something? Widen these filters, or write the rule yourself.")
     filters = _filters()
     with cards:
-        st.caption(
-            "Each card is something that few cases do, with its rare steps framed. "
-            + (
-                "Those that clear most flags come first."
-                if book.outcome
-                else "What a tick would clear shows once nsad has learnt the log."
-            )
-        )
         with st.spinner("Looking for rare behaviour…"):
             found = ranked_behaviours(book.project, *filters)
-        if not found:
+        st.caption(
+            "Each card is something that few cases do, with its rare steps framed. "
+            + _reach(found, learnt=book.outcome is not None)
+        )
+        if not found.behaviours:
             text.notice("Nothing in this log is both this rare and this regular.")
-        with paged(found, "cards", _CARDS_A_PAGE) as page:
+        with paged(found.behaviours, "cards", _CARDS_A_PAGE) as page:
             for slot, behaviour in enumerate(page):
                 with st.container(border=True, key=f"card-{slot}", gap="xsmall"):
                     _card(book, behaviour)
+
+
+def _reach(cards: Cards, *, learnt: bool) -> str:
+    if not learnt:
+        return "What a tick would clear shows once nsad has learnt the log."
+    if not cards.flagged:
+        return "nsad finds no case unusual."
+    return (
+        f"**Their ticks clear {cards.clearable:,} of the {cards.flagged:,} unusual cases. "
+        "To answer the rest, open “Causes of the flags”.**"
+        if cards.clearable < cards.flagged
+        else "Those that clear most flags come first."
+    )
 
 
 def _card(book: Rulebook, behaviour: Behaviour) -> None:

@@ -121,7 +121,9 @@ class Rulebook:
         tick = self.tick_of(rule)
         causes = list(causes_within(self.outcome, tick).items())
         if not causes:
-            st.caption("Its cases share nothing unusual, so a tick only requires the rule.")
+            st.caption(
+                "There is nothing to allow here. A tick would only flag cases that break it."
+            )
             return
         shared = len(self.outcome.resolver.shared_causes(rule))
         in_view = min(max(shared, _FEWEST_IN_VIEW), _MOST_IN_VIEW)
@@ -134,13 +136,13 @@ class Rulebook:
                 everything = st.toggle(
                     text.count(len(rest), "more cause"), key=f"rest-{place}-{rule}"
                 )
-                st.caption(f"A tick allows {chosen:,} of them.")
+                st.caption(f"{chosen:,} ticked" if chosen else "None ticked")
             for number, (cause, cases) in enumerate(rest if everything else [], in_view):
                 self._cause_box(tick, cause, cases, number, place)
 
     def _cause_box(self, tick: Tick, cause: str, cases: int, number: int, place: str) -> None:
         choose, chosen = partial(self._choose, tick.rule, cause), cause in (tick.causes or ())
-        found = f"found in {text.count(cases)}" if cases else "in case it is flagged later"
+        found = f"found in {text.count(cases)}" if cases else "not flagged so far"
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap=None):
             # A label is Markdown, so the log's words stand beside the box.
             st.checkbox(

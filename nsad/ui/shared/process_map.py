@@ -1,5 +1,6 @@
 """The process map: which activity directly follows which, and how often."""
 
+import textwrap
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ from nsad.log.transitions import directly_follows
 # Graphviz lays the map out in the browser, which freezes on many more arrows than this.
 MOST_ARROWS = 120
 _UNCLUTTERED = 20
+_LINE = 18  # characters; a wide map is shrunk until it fits
 _START, _END, _FIRST_ACTIVITY = 0, 1, 2  # nodes; the activities follow in the log's order
 _INK, _MARK = "#8a8f98", "#d9730d"  # both read on light and dark pages
 
@@ -140,4 +142,5 @@ def _draw(
 
 def _literal(name: str) -> str:
     """Graphviz reads backslashes, <...> and also &entities; in a label."""
-    return graphviz.escape(name.replace("&", "&amp;"))
+    wrapped = textwrap.fill(name, _LINE, break_long_words=False, break_on_hyphens=False)
+    return graphviz.escape(wrapped.replace("&", "&amp;"))

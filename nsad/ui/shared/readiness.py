@@ -37,7 +37,7 @@ def _left_to_learn(project: Project, run: Run) -> str:
     then = run.recipe
     now = project.recipe(then.settings, then.weights)
     decided, judged = now.register.unsigned != then.register.unsigned, now.verdicts != then.verdicts
-    gains = ["update the errors"] * decided + ["learn from your latest verdicts"] * judged
+    gains = ["teach them to the model"] * decided + ["learn from your latest verdicts"] * judged
     held = "Your latest decisions already hold. " if decided else ""
     return f"{held}Fine-tune to {' and '.join(gains)}." if gains else ""
 

@@ -43,9 +43,14 @@ def category_columns(entry: LogEntry) -> list[str]:
     return attribute_candidates(entry.log)
 
 
-def ranked_behaviours(
-    project: Project, max_support: float, min_confidence: float
-) -> list[Behaviour]:
+@dataclass(frozen=True)
+class Cards:
+    behaviours: list[Behaviour]
+    clearable: int = 0  # flags that one of their ticks clears
+    flagged: int = 0  # before any decision; none until the log is learnt
+
+
+def ranked_behaviours(project: Project, max_support: float, min_confidence: float) -> Cards:
     """By what each tick would clear before any decision, so that no tick shuffles the cards."""
     latest = project.latest_run()
     start = latest and (project.pretrained_run(latest.recipe) or latest)
@@ -55,21 +60,23 @@ def ranked_behaviours(
 @per_project(8)
 def _ranked_behaviours(
     project: Project, max_support: float, min_confidence: float, run_id: int | None
-) -> list[Behaviour]:
+) -> Cards:
     log, run = project.first_log.log, next((r for r in project.runs() if r.id == run_id), None)
     if run is None:
-        return behaviours(log, max_support, min_confidence)
+        return Cards(behaviours(log, max_support, min_confidence))
     baseline = undecided_outcome(project, replace(run, threshold=None))
 
-    def cleared(one: Behaviour) -> int:
+    def cleared(one: Behaviour) -> set[int]:
         if not one.flagged:
-            return 0
+            return set()
         cases = np.flatnonzero(baseline.resolver.covered(one.rule))
         tick = Tick(one.rule, shared_among_found(log, baseline.resolver.assessment, cases))
-        return int((baseline.flagged & ~baseline.forecast(tick).flagged).sum())
+        return set(np.flatnonzero(baseline.flagged & ~baseline.forecast(tick).flagged))
 
     found = behaviours(log, max_support, min_confidence, baseline.flagged)
-    return sorted(found, key=cleared, reverse=True)
+    ranked = sorted(((one, cleared(one)) for one in found), key=lambda pair: -len(pair[1]))
+    clearable = set().union(*(cases for _, cases in ranked))
+    return Cards([one for one, _ in ranked], len(clearable), int(baseline.flagged.sum()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nsad.detection.findings import RULE
+from nsad.detection.questions import NEAR
 from nsad.detection.resolution import Resolver
 from nsad.detection.result import Result
 from nsad.feedback.decisions import Decision, Register
@@ -50,7 +51,7 @@ class Outcome:
 
     @cached_property
     def cut(self) -> Mask:
-        """The cases that the export caught only in part."""
+        """The cases that the export may have caught only in part."""
         return ~self.result.assessment.cuts.whole
 
     @cached_property
@@ -78,6 +79,14 @@ class Outcome:
 
     def caused_by(self, cause: str) -> Mask:
         return self.result.caused_by(cause)
+
+    def why_not_flagged(self, case: int) -> str:
+        """For a case without findings."""
+        assessment = self.result.assessment
+        if assessment.scores[case] <= NEAR * self.threshold:
+            return "nsad finds nothing unusual in this case."
+        reasons = assessment.explain(self.log, np.array([case]))["reason"]
+        return f"Not unusual enough for a flag: {reasons.iloc[0]}"
 
     def search(self, text: str, among: Mask) -> Integers:
         """The cases whose id, steps, staff or reason hold the text, ranked.

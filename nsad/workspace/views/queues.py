@@ -12,7 +12,7 @@ from nsad.workspace.verdicts import LogVerdicts
 from nsad.workspace.views.outcome import Outcome
 from nsad.workspace.views.overview import open_findings
 
-FLAGGED, UNUSUAL, BREACHES = "Flagged", "Unusual", "Break a required rule"
+FLAGGED, UNUSUAL, BREACHES = "Flagged", "Unusual", "Break a rule"
 INSTRUCTIVE, ALLOWED = "Would teach most", "Allowed"
 MOST_INSTRUCTIVE = 30  # the list is made anew after each verdict
 
@@ -26,7 +26,7 @@ def scopes(outcome: Outcome) -> dict[str, Mask]:
         FLAGGED: outcome.flagged,
         ALLOWED: outcome.result.allowed,
         "Not flagged": ~outcome.flagged,
-        "Cut by the export": outcome.cut,
+        "May be incomplete": outcome.cut,
         "All cases": np.ones_like(outcome.flagged),
     }
 
