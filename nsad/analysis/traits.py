@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from nsad.detection.perspectives.steps import run_starts
 from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import RESOURCE, EventLog, Floats, Integers, Mask
 from nsad.log.read.raw_table import as_categories
@@ -39,12 +40,13 @@ def traits(log: EventLog, cases: Mask, steps: Sequence[str]) -> Iterator[Trait]:
         codes = pd.factorize(numbers)[0] if names is None else names.codes
         filled = np.flatnonzero((codes >= 0) & cases[owners])
         for step, events in _readings(log, filled, codes, steps).items():
-            pairs = pd.DataFrame({"case": owners[events], "value": codes[events]})
-            events = events[~pairs.duplicated()]
             if names is not None:
+                events = events[
+                    ~pd.Index(owners[events] * len(names.categories) + codes[events]).duplicated()
+                ]
                 yield Trait(column, step, owners[events], names[events])
             elif numbers is not None:
-                events = events[np.diff(owners[events], prepend=-1) > 0]
+                events = events[run_starts(owners[events])]
                 yield Trait(column, step, owners[events], _bands(numbers[events]), numbers[events])
 
 
@@ -56,7 +58,7 @@ def _readings(
         return {}
     owners, activities = log.traces.owners[filled], log.traces.values[filled]
     changing = owners[1:][(np.diff(owners) == 0) & (np.diff(codes[filled]) != 0)]
-    if len(np.unique(changing)) <= (1 - _CONSTANT) * len(np.unique(owners)):
+    if run_starts(changing).sum() <= (1 - _CONSTANT) * run_starts(owners).sum():
         return {"": filled}
     commonest = [log.activities[code] for code in pd.Series(activities).value_counts().index]
     opening = log.activities[np.bincount(log.traces.values[log.traces.offsets[:-1]]).argmax()]

@@ -11,7 +11,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from nsad.analysis.periods import begun, periods_of, rate_over_time
 from nsad.analysis.shares import fit, percent
@@ -22,8 +21,9 @@ from nsad.declare.decl import parse_rule
 from nsad.declare.rule import Rule
 from nsad.declare.values import Values
 from nsad.declare.wording import column_name
+from nsad.detection.perspectives.steps import run_starts
 from nsad.errors import NsadError
-from nsad.log.eventlog import RESOURCE, EventLog, Integers, Mask
+from nsad.log.eventlog import RESOURCE, EventLog, Floats, Integers, Mask
 from nsad.log.window import Cuts
 
 PERIOD = "period"
@@ -138,43 +138,51 @@ def sentence(row: Any) -> str:
 
 def _contrast(trait: Trait, did: Mask, periods: Integers) -> pd.DataFrame:
     """Each value's cases against the other cases that have the trait."""
-    everyone = np.unique(trait.cases)
-    table = pd.Series(did[trait.cases]).groupby(trait.values).agg(cases="size", broken="sum")
+    width, everyone = periods.max() + 1, trait.cases[run_starts(trait.cases)]
+    cells = trait.values.codes.astype(np.int64) * width + periods[trait.cases]
+    sizes, breaches = (
+        np.bincount(among, minlength=len(trait.values.categories) * width).reshape(-1, width)
+        for among in (cells, cells[did[trait.cases]])
+    )
+    seen = sizes.any(axis=1)
+    table = pd.DataFrame({"cases": sizes[seen].sum(1), "broken": breaches[seen].sum(1)})
     others, others_broken = len(everyone) - table["cases"], did[everyone].sum() - table["broken"]
     excess = table["broken"] - table["cases"] * did[everyone].mean()
-    timely = _within_periods(trait, did, periods, everyone)
+    total, broken = (np.bincount(periods[everyone], each, width) for each in (None, did[everyone]))
+    own_excess, timely = _within_periods(sizes[seen], breaches[seen], total, broken)
     return table.assign(
         factor=trait.column,
         step=trait.step,
-        value=table.index.astype(str),
+        value=trait.values.categories[seen].astype(str),
         share=table["broken"] / table["cases"],
         share_elsewhere=others_broken / others,
         others=others,
         others_broken=others_broken,
-        timely=(timely["excess"] > _LEAST_Z * np.sqrt(timely["variance"]))
-        & (timely["for"] >= _LEAST_ODDS * timely["against"]),
-        own_part=(timely["excess"] / excess).clip(0, 1),  # not due to when its cases began
-    ).reset_index(drop=True)
+        timely=timely,
+        own_part=(own_excess / excess).clip(0, 1),  # not due to when its cases began
+    )
 
 
-def _within_periods(trait: Trait, did: Mask, periods: Integers, everyone: Integers) -> pd.DataFrame:
-    """By value, the sums of Mantel and Haenszel's test and odds ratio."""
-    cells = pd.Series(did[trait.cases]).groupby([trait.values, periods[trait.cases]])
-    size, broken = cells.size(), cells.sum()
-    period = size.index.get_level_values(1)
-    total = np.bincount(periods[everyone])[period]
-    usual = np.bincount(periods[everyone], did[everyone])[period] / total
-    elsewhere = usual * total - broken
-    sums = {
-        "excess": broken - size * usual,
-        "variance": size * usual * (1 - usual) * (total - size) / np.maximum(total - 1, 1),
-        "for": broken * (total - size - elsewhere) / total,
-        "against": (size - broken) * elsewhere / total,
-    }
-    return pd.DataFrame(sums).groupby(level=0).sum()
+def _within_periods(
+    size: Integers, broken: Integers, total: Integers, all_broken: Integers
+) -> tuple[Floats, Mask]:
+    """By value, the breaches beyond those of its periods, and whether they stand out.
+
+    That is Mantel and Haenszel's test and odds ratio, from counts by value and period.
+    """
+    total = np.maximum(total, 1)
+    usual, elsewhere = all_broken / total, all_broken - broken
+    excess = (broken - size * usual).sum(1)
+    variance = (size * usual * (1 - usual) * (total - size) / np.maximum(total - 1, 1)).sum(1)
+    odds_for = (broken * (total - size - elsewhere) / total).sum(1)
+    odds_against = ((size - broken) * elsewhere / total).sum(1)
+    significant = excess > _LEAST_Z * np.sqrt(variance)
+    return excess, significant & (odds_for >= _LEAST_ODDS * odds_against)
 
 
 def _standing_out(table: pd.DataFrame, chance: float) -> pd.DataFrame:
+    from scipy.stats import hypergeom  # half a second, which only this should cost
+
     level = chance / len(table)  # Bonferroni's correction
     high = _odds(table["share"]) >= _LEAST_ODDS * _odds(table["share_elsewhere"])
     table = table[(high & table["timely"] & (table["broken"] > 0)) | table["lull"]]
@@ -199,8 +207,8 @@ def _restates(trait: Trait, did: Mask) -> bool:
     """Whether the column all but gives the outcome, as a status or a count of days late does."""
     broken = did[trait.cases]
     if trait.numbers is None:
-        counts = pd.Series(broken).groupby(trait.values).agg(["sum", "size"])
-        errors = np.minimum(counts["sum"], counts["size"] - counts["sum"]).sum()
+        breaking, keeping = (np.bincount(trait.values.codes, side) for side in (broken, ~broken))
+        errors = np.minimum(breaking, keeping).sum()
     else:  # those of the best limit, with the breaches above it or below
         steps = pd.Series(np.where(broken, 1, -1)).groupby(trait.numbers).sum().cumsum()
         errors = min((~broken).sum() + steps.min(), broken.sum() - steps.max())

@@ -22,15 +22,18 @@ COLUMNS = {
     "reason": str,  # a true sentence about this case, with its evidence
     "weight": float,  # how grave it is
 }
+_EMPTY = pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS)
 
 
 def findings_table(**columns: ArrayLike) -> pd.DataFrame:
     """Takes each of `COLUMNS` by name, or none for an empty table."""
-    return pd.DataFrame(columns or None, columns=list(COLUMNS)).astype(COLUMNS)
+    if not columns:
+        return _EMPTY.copy(deep=False)
+    return pd.DataFrame({name: columns[name] for name in COLUMNS}).astype(COLUMNS)
 
 
 def join_findings(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([findings_table(), *tables], ignore_index=True)
+    return pd.concat([_EMPTY, *tables], ignore_index=True)
 
 
 def evidence(cases: int, among: int, step: str = "") -> str:

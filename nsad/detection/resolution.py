@@ -38,6 +38,7 @@ class Resolver:
         self.threshold = assessment.threshold if threshold is None else threshold
         cache = lru_cache(MOST_RULES_KEPT)
         self.breaches, self.covered = cache(self._breaches), cache(self._covered)
+        self._required, self._taught = cache(self._as_required), cache(self._as_taught)
         self.shared_causes, self.in_scope = cache(self._shared_causes), cache(self._in_scope)
         self._conformance = cache(lambda rule: check(log, [rule], assessment.end))
 
@@ -88,7 +89,9 @@ class Resolver:
         reopened[cases[closed_by == OPEN]] = False  # these keep the reason that was judged
         closed_by[reopened[cases]] = OPEN
         learnt[cases] = False
-        found = pd.concat([found.assign(closed_by=closed_by), self._verdict_findings(learnt)])
+        found = found.assign(closed_by=closed_by)
+        if learnt.any():
+            found = pd.concat([found, self._verdict_findings(learnt)])
         order = np.lexsort([-found["weight"].to_numpy(), found["index"].to_numpy()])
         found = found.iloc[order].reset_index(drop=True).astype({"closed_by": str})
         return Result(self.log, self.assessment, self.threshold, register, found)
@@ -129,11 +132,11 @@ class Resolver:
             return ()
         return shared_causes(self.log, self.assessment, np.flatnonzero(self.covered(rule)))
 
-    def _required(self, rule: Rule) -> pd.DataFrame:
+    def _as_required(self, rule: Rule) -> pd.DataFrame:
         found = self.breaches(rule)
         return found.assign(reason=found["reason"] + f" That breaks the rule {rule}.")
 
-    def _taught(self, rule: Rule) -> pd.DataFrame:
+    def _as_taught(self, rule: Rule) -> pd.DataFrame:
         found = self.breaches(rule)
         reason = found["reason"] + " Cases like this were judged anomalies."
         return found.assign(kind=LESSON, reason=reason)

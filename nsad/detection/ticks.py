@@ -1,9 +1,8 @@
 """What a tick approves: the causes that the cases of its rule share."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-
-import numpy as np
 
 from nsad.declare.checking import RARE_SHARE, check
 from nsad.declare.conditions import Among
@@ -69,16 +68,17 @@ def _own_values(path: EventLog, explainer: Explainer) -> set[str]:
     That takes several names, each seldom seen at that step outside the path, in most
     of the path's cases.
     """
-    own = set()
-    for (attribute, step), here in ValueNorms.learn(path, explainer.attributes).counts.groupby(
-        ["attribute", "step"]
-    ):
-        learnt = [explainer.values.having(attribute, step, value) for value in here["value"]]
-        its_own = here["cases"][SHARED * np.array(learnt) <= here["cases"]]
+    staff = defaultdict[tuple[str, str], list[int]](list)
+    counts = ValueNorms.learn(path, explainer.attributes).counts
+    for attribute, step, value, cases in counts.to_numpy().tolist():
         ordinary = len(path) <= explainer.naming.usual * explainer.flow.having(step)
-        if ordinary and len(its_own) > 1 and its_own.sum() > MAJORITY * len(path):
-            own.add(f"{_ANY}{attribute} for {step}")
-    return own
+        if ordinary and SHARED * explainer.values.having(attribute, step, value) <= cases:
+            staff[attribute, step].append(cases)
+    return {
+        f"{_ANY}{attribute} for {step}"
+        for (attribute, step), cases in staff.items()
+        if len(cases) > 1 and sum(cases) > MAJORITY * len(path)
+    }
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from nsad.errors import NsadError
-from nsad.log.eventlog import OWN_COLUMNS, RESOURCE, EventLog
+from nsad.log.eventlog import OWN_COLUMNS, RESOURCE, EventLog, per_log
 from nsad.log.numbers import as_numbers
 from nsad.log.read.options import quoted
 from nsad.log.read.time_column import holds_dates
@@ -19,11 +19,13 @@ _IDENTIFYING = r"(case|event|trace)?ids?|key|[ug]uid|n[or]|number|index|sorting"
 _REVEALING = r"variants?|labels?|(is)?(anomal|outlier|fraud).*|flagged|truth"
 
 
+@per_log
 def attribute_candidates(log: EventLog) -> list[str]:
     """The further columns that are fit to train on: categories, and no id, variant or label."""
     return [name for name in _harmless(log) if _is_categorical(log.events[name], len(log))]
 
 
+@per_log
 def amount_candidates(log: EventLog) -> list[str]:
     """The further columns that hold amounts."""
     return [name for name in _harmless(log) if is_numeric(log, name)]

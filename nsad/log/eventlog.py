@@ -1,8 +1,10 @@
 """The event log as every algorithm sees it: integer codes, case after case."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from nsad.log.read.options import GUESS, ReadOptions
 Integers = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
+_Result = TypeVar("_Result")
 
 CASE, ACTIVITY, TIMESTAMP, RESOURCE = "case", "activity", "timestamp", "resource"
 ROLE_COLUMNS = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
@@ -171,6 +174,19 @@ class EventLog:
         for name in (CASE, ACTIVITY):
             events[name] = events[name].cat.remove_unused_categories()
         return self.with_events(events)
+
+
+def per_log(function: Callable[[EventLog], _Result]) -> Callable[[EventLog], _Result]:
+    """Keeps the result for as long as its log lives. It must not refer to the log."""
+    results = WeakKeyDictionary[EventLog, _Result]()
+
+    @wraps(function)
+    def cached(log: EventLog) -> _Result:
+        if log not in results:
+            results[log] = function(log)
+        return results[log]
+
+    return cached
 
 
 def _bare(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from nsad.log.eventlog import TIMESTAMP, EventLog, Integers, Mask, Traces
+from nsad.log.eventlog import TIMESTAMP, EventLog, Integers, Mask, Traces, per_log
 from nsad.log.patience import NO_WAIT, Patience
 
 DAY = 86_400_000_000
@@ -50,12 +50,13 @@ class Window:
     # For each day with events: its first instant, its last, and the number of events.
     days: Integers = field(default_factory=lambda: np.empty((0, 3), np.int64))
 
-    @classmethod
-    def of(cls, log: EventLog) -> "Window":
+    @staticmethod
+    @per_log
+    def of(log: EventLog) -> "Window":
         if TIMESTAMP not in log.events:
-            return cls()
+            return Window()
         times = instants(log)
-        return cls._by_day(times, times, np.ones_like(times))
+        return Window._by_day(times, times, np.ones_like(times))
 
     @classmethod
     def _by_day(cls, firsts: Integers, lasts: Integers, counts: Integers) -> "Window":

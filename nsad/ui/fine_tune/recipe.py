@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from nsad.detection.settings import MAX_ATTRIBUTES, METHODS, LossWeights, Settings
+from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.ui.shared import text
 from nsad.workspace.first_recipe import first_recipe
 from nsad.workspace.project import Project
 from nsad.workspace.records import Recipe, Run
-from nsad.workspace.views.evidence import amount_columns, category_columns
 
 _METHOD_NAMES = {"sequence": "Sequence (recommended)", "paper": "As in the paper"}
 
@@ -21,7 +21,7 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
     def kept(name: str) -> dict[str, Any]:
         return {"key": f"{name}-{project.id}", "persist_state": "session"}
 
-    numeric, amounts = amount_columns(project.first_log), []
+    numeric, amounts = amount_candidates(project.first_log.log), []
     if numeric:
         amounts = st.multiselect(
             "Amounts to judge",
@@ -47,7 +47,7 @@ def choose_recipe(project: Project, run: Run | None) -> Recipe:
         )
         attributes = left.multiselect(
             "Further columns to learn from",
-            sorted({*category_columns(project.first_log), *categories}.difference(numeric)),
+            sorted({*attribute_candidates(project.first_log.log), *categories}.difference(numeric)),
             categories,
             help="Activity and resource are always used.",
             max_selections=MAX_ATTRIBUTES,

@@ -82,4 +82,4 @@ def _amount(review: Review, case: int) -> str:
     if not column or review.state.scope != queues.BREACHES:
         return ""
     amount = queues.amounts(review.outcome.entry, column)[case]
-    return "" if np.isnan(amount) else text.badge(f"{column} {amount:,.15g}")
+    return "" if np.isnan(amount) else text.badge(f"{column} {round(amount, 2):,.15g}")

@@ -9,6 +9,7 @@ import streamlit as st
 
 from nsad.detection.cause_wording import describe_cause
 from nsad.feedback.verdicts import JUDGEMENTS
+from nsad.log.attributes import amount_candidates
 from nsad.log.eventlog import Integers
 from nsad.ui.review.state import ReviewState
 from nsad.ui.review.verdict_form import Review
@@ -52,7 +53,7 @@ def filters(project: Project, outcome: Outcome, state: ReviewState, names: Names
         "Verdict", [NO_VERDICT, *JUDGEMENTS], index=None, placeholder="Any", **setting("judgement")
     )
     if breaching:
-        amounts = queues.amount_columns(outcome.entry)
+        amounts = amount_candidates(outcome.log)
         sort[0].selectbox(
             "Largest first", amounts, None, placeholder="Overshoot", **setting("amount")
         )

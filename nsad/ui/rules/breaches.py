@@ -7,11 +7,12 @@ import streamlit as st
 from nsad.declare.limits import Measured, measured
 from nsad.declare.rule import Rule
 from nsad.declare.wording import UNITS, number
+from nsad.log.attributes import amount_candidates
 from nsad.ui.rules.rule_card import Rulebook
 from nsad.ui.shared import charts, text
 from nsad.ui.shared.answers import review_cases
 from nsad.ui.shared.paging import paged
-from nsad.workspace.views.evidence import amount_columns, worst_breaches
+from nsad.workspace.views.evidence import worst_breaches
 
 _BINS, _ROWS_A_PAGE = 40, 8
 _TAIL = 0.01  # at each end is gathered in one bar, or a single outlier would squeeze the rest
@@ -27,7 +28,7 @@ def breach_view(book: Rulebook, rule: Rule, key: str) -> None:
     breaches = book.outcome.resolver.breaches(rule)
     if not len(breaches):
         return
-    overshoots, amounts = breaches["overshoot"].notna().any(), amount_columns(book.entry)
+    overshoots, amounts = breaches["overshoot"].notna().any(), amount_candidates(book.log)
     amount = None
     if amounts:
         amount = st.selectbox(

@@ -10,6 +10,7 @@ from nsad.declare.rule import MAX_COUNT, Rule
 from nsad.declare.templates import TEMPLATES
 from nsad.declare.wording import UNITS
 from nsad.feedback.decisions import Tick
+from nsad.log.attributes import amount_candidates
 from nsad.log.eventlog import RESOURCE, TIMESTAMP
 from nsad.ui.rules import cases
 from nsad.ui.rules.breaches import breach_view
@@ -17,7 +18,6 @@ from nsad.ui.rules.mined import pattern_name
 from nsad.ui.rules.rule_card import Rulebook, requirement_row
 from nsad.ui.shared import text
 from nsad.workspace.views import controls
-from nsad.workspace.views.evidence import amount_columns
 
 _ORDER = "Steps and their order"
 
@@ -63,7 +63,7 @@ def _forms(book: Rulebook) -> dict[str, Form]:
         forms["By different people"] = _four_eyes
         forms["Only by"] = partial(_staff, "Is done only by", controls.only_by)
         forms["Never by"] = partial(_staff, "Is never done by", controls.never_by)
-    if amount_columns(book.entry):
+    if amount_candidates(book.log):
         forms["Only when an amount is above …"] = _amount
     return forms
 
@@ -116,7 +116,7 @@ def _staff(label: str, make: Callable[[str, Sequence[str]], Rule], book: Ruleboo
 
 def _amount(book: Rulebook) -> Rule | None:
     step = _step(book, "This step", "A")
-    column = st.selectbox("Happens only when", amount_columns(book.entry), **_kept(book, "column"))
+    column = st.selectbox("Happens only when", amount_candidates(book.log), **_kept(book, "column"))
     side = st.selectbox("Is", ["above", "at most"], **_kept(book, "side"))
     limit = st.number_input("This limit", value=None, format="%.15g", **_kept(book, "limit"))
     if not step or limit is None:

@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import graphviz
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from nsad.log.eventlog import EventLog, Integers, Traces
+from nsad.log.eventlog import EventLog, Integers, Traces, per_log
 from nsad.log.transitions import directly_follows
 
 # Graphviz lays the map out in the browser, which freezes on many more arrows than this.
@@ -68,13 +67,7 @@ class Flow:
         return before.tolist(), after.tolist()
 
 
-_flows: WeakKeyDictionary[EventLog, Flow] = WeakKeyDictionary()  # each goes when its log does
-
-
-def flow_of(log: EventLog) -> Flow:
-    if log not in _flows:
-        _flows[log] = Flow.of(log)
-    return _flows[log]
+flow_of = per_log(Flow.of)
 
 
 def overview(log: EventLog, arrows: int) -> graphviz.Digraph:

@@ -15,7 +15,6 @@ from nsad.detection.findings import RULE
 from nsad.detection.resolution import Resolver
 from nsad.detection.ticks import causes_under, shared_among_found
 from nsad.feedback.decisions import Tick
-from nsad.log.attributes import amount_candidates, attribute_candidates
 from nsad.log.eventlog import EventLog, Integers, Mask
 from nsad.workspace.caching import per_project
 from nsad.workspace.project import Project
@@ -31,16 +30,6 @@ def mined(entry: LogEntry, max_support: float, min_confidence: float) -> pd.Data
 @per_project(1)
 def proposed(entry: LogEntry) -> list[Proposal]:
     return proposals(entry.log)
-
-
-@per_project(1)
-def amount_columns(entry: LogEntry) -> list[str]:
-    return amount_candidates(entry.log)
-
-
-@per_project(1)
-def category_columns(entry: LogEntry) -> list[str]:
-    return attribute_candidates(entry.log)
 
 
 @dataclass(frozen=True)

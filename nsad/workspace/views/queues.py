@@ -4,7 +4,6 @@ import numpy as np
 
 from nsad.detection.questions import most_instructive
 from nsad.feedback.verdicts import ANOMALY, LEGITIMATE
-from nsad.log.attributes import amount_candidates
 from nsad.log.eventlog import Floats, Integers, Mask
 from nsad.workspace.caching import per_project
 from nsad.workspace.records import LogEntry
@@ -48,11 +47,6 @@ def overshoots(outcome: Outcome, cause: str | None) -> Floats:
     furthest = np.full(len(outcome.log), np.nan)
     np.fmax.at(furthest, breaches["index"].to_numpy(), ranks.to_numpy())
     return furthest
-
-
-@per_project(8)
-def amount_columns(entry: LogEntry) -> list[str]:
-    return amount_candidates(entry.log)
 
 
 @per_project(8)
