@@ -32,16 +32,18 @@ KINDS = {"Nolle's": NOLLE_KINDS, "never simulated": EVALUATION_ONLY_KINDS}
 PLANTED, SIMULATED_CASES = 0.05, 2000
 
 
-@one_thread()
 def detect(log: EventLog, seed: int, test: EventLog | None = None) -> tuple[Mask, Row]:
     """The network's own flags: findings on time, amounts and people are measured apart."""
     own = (CASE, ACTIVITY, TIMESTAMP, RESOURCE)
     settings = Settings(attributes=tuple(name for name in log.events if name not in own), seed=seed)
-    start = process_time()
-    model = pretrain(log, export_cuts(log), vocabulary_of(log, settings), settings, ignore_progress)
-    seconds = process_time() - start
-    test = test or log
-    errors = model.errors(test, export_cuts(test))
+    with one_thread():
+        start = process_time()
+        model = pretrain(
+            log, export_cuts(log), vocabulary_of(log, settings), settings, ignore_progress
+        )
+        seconds = process_time() - start
+        test = test or log
+        errors = model.errors(test, export_cuts(test))
     scores = model.autoencoder.pool(errors.values, errors.offsets)
     return scores > model.threshold, {"training CPU s": seconds}
 
