@@ -11,9 +11,9 @@ from nsad.workspace.project_store import EXPORT_SUFFIX
 def delete_button(visit: Visit, project: Project) -> None:
     def delete() -> None:
         TRAINER.forget(project)
-        visit.store.delete(project)
         if project == visit.project:
             steps.choose_project(None)
+        visit.store.delete(project)
 
     with st.popover("Delete", key=f"ask-{project.id}"):
         st.write("Its log, ticks, models and verdicts go for good.")

@@ -41,9 +41,8 @@ def traits(log: EventLog, cases: Mask, steps: Sequence[str]) -> Iterator[Trait]:
         filled = np.flatnonzero((codes >= 0) & cases[owners])
         for step, events in _readings(log, filled, codes, steps).items():
             if names is not None:
-                events = events[
-                    ~pd.Index(owners[events] * len(names.categories) + codes[events]).duplicated()
-                ]
+                pairs = pd.Index(owners[events] * len(names.categories) + codes[events])
+                events = events[~pairs.duplicated()]
                 yield Trait(column, step, owners[events], names[events])
             elif numbers is not None:
                 events = events[run_starts(owners[events])]

@@ -1,11 +1,14 @@
 """Results that are kept with their project, and go when it is deleted."""
 
+import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
+
+import pyarrow as pa
 
 _MOST_PROJECTS = 32  # enough for a workshop's room
 
@@ -38,6 +41,12 @@ def per_project(size: int) -> Callable[[_Function], _Function]:
 def forget(path: Path) -> None:
     with _lock:
         _caches.pop(path, None)
+
+
+def release_memory() -> None:
+    """Results refer to each other, and Arrow keeps what was freed, unless it is asked."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
 
 
 def _functions_of(path: Path) -> dict[object, Callable[..., Any]]:

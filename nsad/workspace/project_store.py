@@ -1,6 +1,5 @@
 """One person's projects: a folder with a file for each."""
 
-import gc
 import secrets
 import time
 from collections.abc import Iterator
@@ -9,14 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from nsad.errors import NsadError
 from nsad.evaluation.metrics import read_labels
 from nsad.evaluation.samples import Sample
 from nsad.log.eventlog import EventLog
 from nsad.log.read.reader import read_log
-from nsad.workspace.caching import forget
+from nsad.workspace.caching import forget, release_memory
 from nsad.workspace.database import DIGESTS_IN_USE, Blob, Database, now, reading_records
 from nsad.workspace.first_recipe import judge_amounts_at_first
 from nsad.workspace.project import Project
@@ -117,8 +115,7 @@ class ProjectStore:
         except OSError as error:
             raise NsadError(f"The project cannot be deleted: {error.strerror}.") from error
         forget(project.path)
-        gc.collect()  # a log's results refer to each other, and would wait long for a collection
-        pa.default_memory_pool().release_unused()
+        release_memory()
 
     def _unused_name(self, wanted: str) -> str:
         taken = {project.name for project in self.survey()[0]}

@@ -1,6 +1,7 @@
 """Results, Review and Overview, without a browser."""
 
 import io
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -50,6 +51,9 @@ def project(exported, tmp_path, monkeypatch):
 class Page:
     def __init__(self, step):
         self.app = AppTest.from_file(BUNDLE / "app.py", default_timeout=120)
+        self.go(step)
+
+    def go(self, step):
         self._run(self.app.switch_page(step.script))
 
     @property
@@ -221,3 +225,13 @@ def test_a_later_log_says_whose_cases_the_reasons_count(project):
     for entry in project.reviewable()[1:]:
         score(project, project.latest_run(), entry, ignore_progress)
     assert "“learnt cases” in reasons are those of claims.csv" in Page(steps.REVIEW).text
+
+
+def test_a_deleted_project_is_not_kept_in_memory_by_the_pages_that_showed_it(project):
+    page = Page(steps.RESULTS)
+    log = weakref.ref(project.first_log.log)
+    for step in (steps.RULES, steps.REVIEW, steps.OVERVIEW, steps.PROJECTS):
+        page.go(step)
+    assert log() is not None
+    page.click("Delete for good")
+    assert log() is None

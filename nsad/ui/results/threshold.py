@@ -63,12 +63,15 @@ def threshold_controls(project: Project, run: Run, outcome: Outcome) -> None:
         **bound("threshold", threshold, move),
     )
     offers = {name: float(pick(outcome.scores)) for name, pick in HEURISTICS.items()}
+    labels = {
+        name: f"{name} ({(outcome.scores > at).sum():,} above)" for name, at in offers.items()
+    }
     in_use = next((name for name in offers if offers[name] == run.threshold), None)
     st.selectbox(
         "Or set it by a heuristic",
         list(offers),
         index=None,
-        format_func=lambda name: f"{name} ({(outcome.scores > offers[name]).sum():,} above)",
+        format_func=labels.__getitem__,
         placeholder="Choose one",
         help="Rules of thumb that read a threshold off the histogram: a *plateau* is a stretch "
         "with hardly any cases, an *elbow* a sudden change in their number.",

@@ -25,4 +25,4 @@ def listen(actions: Mapping[str, Callable[[], None]]) -> None:
 
     data = {"keys": list(actions), "comment": COMMENT_KEY, "done": st.session_state.get(_DONE, 0)}
     with scripts.unseen("keys"):
-        _listener(key=_WIDGET, data=data, on_pressed_change=act)
+        _listener(key=_WIDGET, data=data, on_pressed_change=action(act))

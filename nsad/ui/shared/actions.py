@@ -2,7 +2,10 @@
 
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -10,7 +13,7 @@ from nsad.errors import NsadError
 from nsad.log.read.source import Upload
 from nsad.ui.shared import scripts, text
 
-_REFUSAL = "refusal"
+_REFUSAL, _ACTIONS, _ACTED_ON = "refusal", "actions", "acted-on"
 _CLICK_WHEN_DRAWN = """
 const looking = setInterval(() => {
     const button = document.querySelector(`.st-key-unseen-${key} button:enabled`);
@@ -19,18 +22,33 @@ const looking = setInterval(() => {
 """
 
 
-def action(change: Callable[..., object], *arguments: object) -> Callable[[], None]:
-    """A widget's callback. Callbacks run before the page does, so a refusal is shown later."""
+@dataclass(eq=False)
+class _Action:
+    change: Callable[[], object] | None
 
-    def callback() -> None:
+    def __call__(self) -> None:
         try:
-            change(*arguments)
+            if self.change:
+                self.change()
         except NsadError as error:
             st.session_state[_REFUSAL] = str(error)
         except OSError as error:
             st.session_state[_REFUSAL] = f"The server's disk cannot be used: {error.strerror}."
 
+
+def action(change: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """A widget's callback. Callbacks run before the page does, so a refusal is shown later."""
+    callback = _Action(partial(change, *arguments))
+    st.session_state.setdefault(_ACTIONS, WeakSet()).add(callback)
     return callback
+
+
+def act_on(project_id: str | None) -> None:
+    """Lets go of another project's callbacks, which Streamlit would keep with its logs for good."""
+    if st.session_state.get(_ACTED_ON) != project_id:
+        for callback in st.session_state.pop(_ACTIONS, ()):
+            callback.change = None
+        st.session_state[_ACTED_ON] = project_id
 
 
 def bound(key: str, stored: object, store: Callable[[Any], object]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
+from nsad.ui.shared.actions import act_on
 from nsad.workspace.project import Project
 
 _PROJECT = "project"
@@ -51,6 +52,7 @@ def wanted_project() -> str | None:
 
 
 def choose_project(project: Project | None) -> None:
+    act_on(project.id if project else None)
     if project is None:
         st.session_state.pop(_PROJECT, None)
         st.query_params.pop(_PROJECT, None)
