@@ -171,6 +171,25 @@ def detect_ten_million(files: Files) -> Outcome:
     return text, figures["seconds"] <= 180 and figures["gb"] <= 6
 
 
+def check_streamed(files: Files) -> Outcome:
+    log, rules = files.xes("road-traffic"), files.work / "mined.decl"
+    nsad("mine", log, "--out", rules)
+    figures = nsad("check", log, "--rules", rules, "--out", files.out)
+    size = files.out.stat().st_size / 1e9
+    files.out.unlink()
+    text = f"{figures['seconds']:.0f} s, {figures['gb']:.1f} GB (a file of {size:.1f} GB)"
+    return text, figures["gb"] <= 1
+
+
+def large_xes(files: Files) -> Outcome:
+    xes = files.work / "large.xes"
+    writing = workload("write_copies", files.xes("bpic12"), 38, xes)
+    reading, size = nsad("convert", xes, "--out", files.work / "out.parquet"), xes.stat().st_size
+    xes.unlink()
+    both = (f"{one['seconds']:.0f} s, {one['gb']:.1f} GB" for one in (writing, reading))
+    return f"{'; '.join(both)} ({size / 1e9:.1f} GB)", max(writing["gb"], reading["gb"]) <= 2
+
+
 def print_help(files: Files) -> Outcome:
     return within(median(nsad("--help")["seconds"] for _ in range(5)), 0.3)
 
@@ -213,6 +232,8 @@ ROWS: dict[str, tuple[str, str, Callable[[Files], Outcome]]] = {
         )
     },
     "detect-10m": ("10 million events from Parquet to flags", "180 s, 6 GB", detect_ten_million),
+    "check-streamed": ("`nsad check`, road-traffic with its mined rules", "1 GB", check_streamed),
+    "xes": ("Writing and reading 2 GB of XES", "2 GB each", large_xes),
     "help": ("`nsad --help`", "0.3 s", print_help),
 }
 

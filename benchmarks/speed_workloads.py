@@ -54,6 +54,20 @@ def extract(xes: str, parquet: str) -> Figures:
     return {}
 
 
+def write_copies(source: str, copies: str, xes: str) -> Figures:
+    from pathlib import Path
+
+    from nsad.log.read.reader import read_log
+    from nsad.log.stacking import joined
+    from nsad.log.write.writer import write_log
+
+    log = read_log(source)
+    cases = log.events["case"].cat
+    renamed = (cases.rename_categories(cases.categories + f"/{n}") for n in range(int(copies)))
+    log = joined([log.with_events(log.events.assign(case=ids)) for ids in renamed])
+    return timed(lambda: write_log(log, Path(xes)))
+
+
 def hundred_rules(activities: list[str]) -> list[tuple[str, tuple[str, str]]]:
     return Random(0).sample(
         list(product(PM4PY_TEMPLATES, permutations(sorted(activities), 2))), 100

@@ -92,10 +92,10 @@ class Detector:
         if isinstance(self.model, Format1Model):
             raise NsadError("This model is from an earlier nsad. Train a new one to fine-tune it.")
         assessment, judged = pretrained or start.assess(log), _by_index(log, verdicts)
-        untaught = Resolver(log, assessment).resolve(register)
-        lessons = draw_lessons(untaught, judged, weights)
+        baseline = Resolver(log, assessment).resolve(register)
+        lessons = draw_lessons(baseline, judged, weights)
         taught = replace(assessment, lessons=lessons, verdicts=judged)
-        result = Resolver(log, taught).resolve(untaught.register)
+        result = Resolver(log, taught).resolve(baseline.register)
         tuning = fine_tune(self.model, self.settings, result, weights, on_progress)
         return replace(start, register=result.register, tuning=tuning)
 

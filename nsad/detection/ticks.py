@@ -24,8 +24,8 @@ def shared_causes(log: EventLog, assessment: Assessment, cases: Integers) -> tup
     """Whether these cases are flagged does not matter, since next month's may be."""
     if not len(cases):
         return ()
-    some = cases[:: -(-log.traces.lengths[cases].sum() // EVENTS_EXPLAINED)]
-    foreseen = assessment.explainer.flow_causes(log, assessment.cuts, some)
+    subsample = cases[:: -(-log.traces.lengths[cases].sum() // EVENTS_EXPLAINED)]
+    foreseen = assessment.explainer.flow_causes(log, assessment.cuts, subsample)
     return shared_among_found(log, assessment, cases, foreseen)
 
 

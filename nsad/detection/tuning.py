@@ -65,7 +65,7 @@ def fine_tune(
         plan = tuned.fine_tuning(knowledge, rng)
     else:
         decided = result.cases_of(result.findings[result.findings["closed_by"] != OPEN])
-        taught = np.concatenate([_some(result, group, rng) for group in (decided, ~decided)])
+        taught = np.concatenate([_batch_of(result, group, rng) for group in (decided, ~decided)])
         allowed = _allowed_rows(result, decided, cases)[cases.events_of(taught)]
         plan = teaching_plan(tuned, knowledge, cases.take(taught), allowed, model.threshold, rng)
     train(tuned, plan, "Fine-tuning", on_progress)
@@ -75,7 +75,7 @@ def fine_tune(
     return Tuning(tuned, result.assessment.lessons, reached)
 
 
-def _some(result: Result, among: Mask, rng: np.random.Generator) -> Integers:
+def _batch_of(result: Result, among: Mask, rng: np.random.Generator) -> Integers:
     """A batch of these cases, with one of each variant before a second of any."""
     cases, traces = rng.permutation(np.flatnonzero(among)), result.log.traces
     firsts = np.unique(traces.variants.of_case[cases], return_index=True)[1]

@@ -7,7 +7,7 @@ from nsad.neural.encoding import FIRST_NAME
 from nsad.neural.sampling import rare_first_sample
 from nsad.neural.sequence import relations
 from nsad.neural.sequence.features import FlowFeatures
-from nsad.neural.sequence.tallies import Query
+from nsad.neural.sequence.pattern_counts import Query
 from tests.neural.cases import SIZES, encoded, spelled
 
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.encoding import row_positions
-from nsad.neural.sequence.tallies import Hashes, hashed
+from nsad.neural.sequence.pattern_counts import Hashes, hashed
 
 FLOW_FEATURES, VALUE_FEATURES = 26, 28
 

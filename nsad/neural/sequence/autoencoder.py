@@ -10,8 +10,8 @@ from torch.nn.functional import one_hot, softplus
 from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.autoencoder import Autoencoder, Pretrained, pool_odds
 from nsad.neural.encoding import BLANK
-from nsad.neural.sequence.course import ROUNDS, STEPS, Course
 from nsad.neural.sequence.exercises import Exercises
+from nsad.neural.sequence.judge_training import ROUNDS, STEPS, JudgeTraining
 from nsad.neural.sequence.judges import FlowJudge, Judge, ValueJudge
 from nsad.neural.sequence.limits import joint_limit
 from nsad.neural.training import Loss, TrainingPlan, train
@@ -42,14 +42,14 @@ class SequenceAutoencoder(Autoencoder):
         def losses() -> Iterator[Loss]:
             for judge, own in zip(judges, odds, strict=True):
                 # Odd steps make their values look odd, so those cases say nothing of the limit.
-                course, sound = Course(judge, cases, weights, rng), odds.sum(0) <= 1
-                yield from map(Loss, course.losses(sound))
-                own[:] = course.finish(sound)
+                training, sound = JudgeTraining(judge, cases, weights, rng), odds.sum(0) <= 1
+                yield from map(Loss, training.losses(sound))
+                own[:] = training.finish(sound)
 
         rounds = ROUNDS * len(judges)
         plan = TrainingPlan(rounds * STEPS, PEAK_RATE, losses(), cycles=rounds)
         train(self, plan, "Pretraining", on_progress)
-        next(plan.losses, None)  # the last course finishes after the last step
+        next(plan.losses, None)  # the last judge finishes after the last step
         limit = joint_limit(odds, weights)
         for judge in judges:
             judge.prior -= np.log(limit)

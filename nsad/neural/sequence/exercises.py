@@ -12,7 +12,7 @@ from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.batching import draw_weighted
 from nsad.neural.sequence.corruption import crop
 from nsad.neural.sequence.judges import Cells, Judge
-from nsad.neural.sequence.tallies import hashed, identities
+from nsad.neural.sequence.pattern_counts import hashed, identities
 
 BATCH = 192
 CROPPED_SHARE = 0.1

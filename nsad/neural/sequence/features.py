@@ -11,16 +11,16 @@ from torch import nn
 
 from nsad.log.eventlog import Floats, Integers, Mask, Traces
 from nsad.neural.encoding import BLANK, OPEN, row_positions
-from nsad.neural.sequence.relations import RELATIONS, SIDE, Relations
-from nsad.neural.sequence.tallies import (
+from nsad.neural.sequence.pattern_counts import (
     Hashes,
+    PatternCounts,
     Query,
     Recurrences,
-    Tally,
     hashed,
     log_count,
     neighbours,
 )
+from nsad.neural.sequence.relations import RELATIONS, SIDE, Relations
 
 
 class Features(nn.Module, ABC):
@@ -34,7 +34,7 @@ class Features(nn.Module, ABC):
 
     def __init__(self) -> None:
         super().__init__()
-        self.patterns = Tally()
+        self.patterns = PatternCounts()
 
     @abstractmethod
     def count(self, cases: Traces, weights: Floats) -> None:

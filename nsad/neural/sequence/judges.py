@@ -16,7 +16,7 @@ from nsad.neural.sequence.corruption import corrupt_flow, corrupt_values
 from nsad.neural.sequence.features import Features, FlowFeatures, ValueFeatures
 from nsad.neural.sequence.limits import Policy
 from nsad.neural.sequence.network import MonotoneNetwork
-from nsad.neural.sequence.tallies import Query, Tally, identities, neighbours
+from nsad.neural.sequence.pattern_counts import PatternCounts, Query, identities, neighbours
 
 CELLS_AT_ONCE = 12_000
 PIECE = 256  # rows; a longer case gets a deviation in each such piece
@@ -43,7 +43,7 @@ class Judge(nn.Module, ABC):
         super().__init__()
         self.features, self.sizes = features, sizes
         self.network = MonotoneNetwork(features.counted, features.plain, names)
-        self.members = Tally()  # by distinct case, how much one of them added to the counts
+        self.members = PatternCounts()  # by distinct case, how much one of them added to the counts
         self.register_buffer("prior", torch.zeros(()))
 
     @property

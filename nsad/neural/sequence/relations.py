@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from nsad.log.eventlog import Floats, Integers, Traces
 from nsad.neural.encoding import BLANK, FIRST_NAME, OPEN
-from nsad.neural.sequence.tallies import Query, Recurrences, log_count
+from nsad.neural.sequence.pattern_counts import Query, Recurrences, log_count
 
 Sets = NDArray[np.uint64]  # of partners, a bit for each
 

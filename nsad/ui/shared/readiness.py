@@ -55,6 +55,7 @@ def _await_training(project: Project) -> NoReturn:
     elif job:
         text.notice("nsad is still learning what is normal in your log. This page will follow.")
         watch(project, job)
+        steps.RULES.button("Meanwhile: the rare behaviour", primary=False)
     st.stop()
 
 

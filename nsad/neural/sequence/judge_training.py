@@ -11,7 +11,7 @@ from nsad.neural.sampling import rarest_counts
 from nsad.neural.sequence.exercises import Exercises
 from nsad.neural.sequence.judges import Judge
 from nsad.neural.sequence.limits import Ratios, first_limit, highest_after_recount, last_limit
-from nsad.neural.sequence.tallies import identities
+from nsad.neural.sequence.pattern_counts import identities
 
 FOLDS = 5
 ROUNDS, STEPS = 2, 130
@@ -23,7 +23,7 @@ ESTABLISHED, ESTABLISHED_IN_NOISE = 0.015, 0.3
 SET_ASIDE_WEIGHT = 0.1
 
 
-class Course:
+class JudgeTraining:
     """The first round learns from all cases. The second leaves out what the first found odd.
 
     A case and its copies are read against the other folds. Were its own share subtracted instead,

@@ -27,7 +27,7 @@ class Query(NamedTuple):
     extra: Floats  # cases like its own to add to them, or to take away
 
 
-class Tally(nn.Module):
+class PatternCounts(nn.Module):
     """Saved models hold the hashes: changing a pattern needs a new format version."""
 
     keys: Tensor
