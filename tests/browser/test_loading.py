@@ -103,6 +103,13 @@ MARKUP = [
 RARE, FORMULA = "<i>rare</i> *step*", "=1+1"
 
 
+def names_on_map(within):
+    """A long name stands on several lines."""
+    nodes = within.locator(".stGraphVizChart .node")
+    expect(nodes.first).to_be_visible()
+    return {" ".join(node.locator("text").all_text_contents()) for node in nodes.all()}
+
+
 def test_names_show_literally_everywhere_and_fetch_nothing(user):
     """The `new_user` fixture fails the test on any request that leaves the app."""
     first, second, third, last = MARKUP
@@ -113,16 +120,14 @@ def test_names_show_literally_everywhere_and_fetch_nothing(user):
     log = pd.DataFrame(rows, columns=["case", "activity", "resource"])
     user.load_file("**name**.csv", log.to_csv(index=False).encode())
     expect(user.page.get_by_test_id("stSidebar")).to_contain_text("**name**.csv")
-    nodes = user.page.locator(".stGraphVizChart .node text")
-    expect(nodes.first).to_be_visible()
-    assert set(nodes.all_text_contents()) >= set(MARKUP)
+    assert names_on_map(user.page) >= set(MARKUP)
 
     user.wait_for_results()
     user.go("Rules")
     card = user.card(RARE)
     assert card.locator(".nsad-step").all_inner_texts() == traces["*r0*"]
     card.get_by_text("On the process map").click()
-    expect(card.locator(".stGraphVizChart svg")).to_contain_text(RARE)
+    assert RARE in names_on_map(card)
     card.get_by_text("Which cases").click()
     expect(card).to_contain_text("*r0*")
     user.tick(card)

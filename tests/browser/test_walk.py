@@ -150,6 +150,7 @@ def test_rules_are_written_imported_refused_and_exported(analyst):
     user.tab("Decisions")
     user.upload("more.decl", b"Init[Create requisition] | |\n")
     user.sees("2 rules ticked")
+    user.settle()
     user.upload("wrong.decl", b"Not Response[Emergency order, Approve order] | | |\n")
     expect(user.page.get_by_role("dialog")).to_contain_text("contradict each other")
     user.click("Close", user.page.get_by_role("dialog"))
