@@ -184,7 +184,7 @@ def check_streamed(files: Files) -> Outcome:
 def large_xes(files: Files) -> Outcome:
     xes = files.work / "large.xes"
     writing = workload("write_copies", files.xes("bpic12"), 38, xes)
-    reading, size = nsad("convert", xes, "--out", files.work / "out.parquet"), xes.stat().st_size
+    reading, size = workload("read", xes), xes.stat().st_size
     xes.unlink()
     both = (f"{one['seconds']:.0f} s, {one['gb']:.1f} GB" for one in (writing, reading))
     return f"{'; '.join(both)} ({size / 1e9:.1f} GB)", max(writing["gb"], reading["gb"]) <= 2

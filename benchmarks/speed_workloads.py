@@ -68,6 +68,12 @@ def write_copies(source: str, copies: str, xes: str) -> Figures:
     return timed(lambda: write_log(log, Path(xes)))
 
 
+def read(source: str) -> Figures:
+    from nsad.log.read.reader import read_log
+
+    return timed(lambda: read_log(source))
+
+
 def hundred_rules(activities: list[str]) -> list[tuple[str, tuple[str, str]]]:
     return Random(0).sample(
         list(product(PM4PY_TEMPLATES, permutations(sorted(activities), 2))), 100
