@@ -96,13 +96,13 @@ def test_the_overview_says_why_and_leads_to_a_causes_cases(analyst):
     user, flagged = analyst, analyst.number("Flagged now")
     user.go("Overview")
     assert user.number("Unusual cases") == flagged
-    size = user.main.locator(".nsad-badge").first.inner_text()
+    size = user.main.locator(".nsad-badge").first.inner_text().removesuffix(" flagged")
     user.click("Why?")
-    user.sees(re.compile(rf"^Happens in ({size.split()[0]} of|.* in {size.split()[0]} of them)"))
+    user.sees(re.compile(rf"^Happens in ({size} of|.* in {size} of them)"))
     user.page.keyboard.press("Escape")
     assert f"Flagged: {flagged} of 2,000 cases" in user.download("Report").decode()
     user.click("Review", user.main)
-    user.sees(f"{size}, {size.split()[0]} to judge")
+    user.sees(f"{size} cases, {size} to judge")
 
 
 def test_another_method_is_trained_compared_with_the_first_and_measured(analyst):

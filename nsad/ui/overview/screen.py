@@ -42,7 +42,7 @@ def topics(overview: Overview, outcome: Outcome, names: Names) -> None:
         for topic in shown:
             words, trend, buttons = st.columns([7.4, 1.7, 2], vertical_alignment="center")
             tone: text.Tone = ("bad" if topic.cases else "good") if required else "warn"
-            state = text.badge(topic.state if required else text.count(topic.cases), tone)
+            state = text.badge(topic.state if required else f"{topic.cases:,} flagged", tone)
             with words.container(gap=None):
                 text.show(state, Markup("<b>{}</b>").format(names.rewrite(topic.words)))
                 if topic.why is None:
