@@ -70,6 +70,24 @@ def test_attributes_keep_their_types_and_do_not_reorder_events(read):
     assert (events["n"][0], events["ok"][1], list(events["date"].dt.day)) == (7, True, [2, 1])
 
 
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (["7", "", "07"], [7, None, 7]),
+        (["7", "", "many"], ["7", None, "many"]),
+        (["", "", ""], [None, None, None]),
+    ],
+)
+def test_a_traces_number_reaches_each_of_its_events(read, given, expected):
+    cases = (
+        trace(f"c{n}", attribute("size", value, "int"), event("A"), event("B"))
+        for n, value in enumerate(given)
+    )
+    eventless = trace("empty", attribute("size", "unknown", "int"))
+    sizes = read(xes(*cases, eventless)).events["case:size"].astype(object)
+    assert list(sizes.where(sizes.notna(), None)) == [size for size in expected for _ in "AB"]
+
+
 def test_classifiers(traces):
     classifier = """<classifier name="By team" keys="concept:name 'the team'"/>"""
     content = xes(classifier, trace("1", event("A", attribute("the team", "x"))))

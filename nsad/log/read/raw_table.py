@@ -98,6 +98,12 @@ def as_categories(column: pd.Series) -> pd.Series:
 
 def as_type(text: pd.Series, kind: pa.DataType) -> pd.Series:
     """The column as the file says it is, unless some value is not."""
+    if isinstance(text.dtype, pd.CategoricalDtype):  # each distinct value is read once
+        codes, distinct = pd.factorize(text)
+        values = as_type(pd.Series(distinct).astype(str), kind)
+        if is_text(values):
+            return text
+        return pd.Series(values.array.take(codes, allow_fill=True), text.index, copy=False)
     try:
         typed = pa.table({"values": pa.array(text).cast(pa.large_string()).cast(kind)})
     except pa.ArrowInvalid:
