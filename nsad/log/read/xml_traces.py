@@ -6,7 +6,7 @@ import pandas as pd
 from nsad.errors import NsadError
 from nsad.log.eventlog import Integers
 from nsad.log.read.options import quoted
-from nsad.log.read.raw_table import RawTable, is_text, numbered_apart
+from nsad.log.read.raw_table import RawTable, numbered_apart
 
 CASE_KEY, NAME_KEY, TIME_KEY = "case:concept:name", "concept:name", "time:timestamp"
 RESOURCE_KEY, TRANSITION_KEY = "org:resource", "lifecycle:transition"
@@ -21,8 +21,7 @@ def table_of_traces(
     traces = traces.add_prefix("case:")
     names = traces.get(CASE_KEY, pd.Series(None, traces.index, dtype=str)).astype(str)
     traces[CASE_KEY], notes = _distinct_names(names, np.bincount(owners, minlength=len(traces)))
-    # Otherwise a trace's text is copied for each of its events.
-    traces = traces.astype({name: "category" for name in traces if is_text(traces[name])})
+    traces = traces.astype("category")  # or a trace's text is copied for each of its events
     frame = pd.concat([traces.take(owners).reset_index(drop=True), events], axis=1)
     frame = frame.set_axis(numbered_apart(frame), axis=1).set_axis(lines)
     roles = {"case": CASE_KEY, "timestamp": TIME_KEY if TIME_KEY in frame else "", "sorting": ""}
